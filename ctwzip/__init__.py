@@ -1,0 +1,1 @@
+"""Lossless compression by context-tree weighting."""

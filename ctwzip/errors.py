@@ -1,0 +1,21 @@
+"""The errors that ctwzip raises about data."""
+
+
+class CTWError(Exception):
+    """The base of every error below."""
+
+
+class CorruptError(CTWError):
+    """The input is damaged, or is no ctwzip archive."""
+
+
+class UnsupportedError(CTWError):
+    """The input is intact, but needs a newer ctwzip."""
+
+
+class LimitError(CTWError):
+    """The work would take more than a limit allows."""
+
+
+class DictionaryError(CTWError):
+    """The archive needs a dictionary that was not given."""

@@ -1,0 +1,1 @@
+"""The jitted code of the compressor. Importing any module here imports numba."""

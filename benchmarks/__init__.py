@@ -1,0 +1,1 @@
+"""Measurements of ctwzip: `python run.py bench [NAME] --help` explains each."""

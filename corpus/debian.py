@@ -43,8 +43,8 @@ def read_tar(deb: Path) -> bytes:
     return _run("dpkg-deb", "--fsys-tarfile", deb)
 
 
-def read_files(deb: Path, pattern: str) -> bytes:
-    """Return the package's files that match a glob pattern, decompressed and joined in order of name."""
+def read_files(deb: Path, pattern: str) -> list[bytes]:
+    """Return the package's files that match a glob pattern, decompressed and in order of name."""
     root = deb.with_suffix("")
     if not root.is_dir():
         partial = deb.with_suffix(".partial")
@@ -53,4 +53,4 @@ def read_files(deb: Path, pattern: str) -> bytes:
     paths = sorted(path for path in root.glob(pattern) if path.is_file() and not path.is_symlink())
     if not paths:
         raise CorpusError(f"{deb.name} holds nothing that matches {pattern}")
-    return b"".join(_UNPACKERS.get(path.suffix, bytes)(path.read_bytes()) for path in paths)
+    return [_UNPACKERS.get(path.suffix, bytes)(path.read_bytes()) for path in paths]

@@ -44,7 +44,7 @@ class Source:
 
     def read(self, cache: Path) -> bytes:
         deb = debian.fetch(self.package, self.version, cache)
-        data = debian.read_files(deb, self.pattern) if self.pattern else debian.read_tar(deb)
+        data = b"".join(debian.read_files(deb, self.pattern)) if self.pattern else debian.read_tar(deb)
         return _FORMS[self.form](data)[: self.first_kib and self.first_kib * 1024]
 
 

@@ -1,0 +1,96 @@
+"""Sequential prediction under log loss: predictors, their regret, and the codes that they define.
+
+Symbols are the integers 0 to k - 1, sequences are oldest first, contexts are most recent first, and
+losses are in nats. The names in `__all__` are public; the modules that define them are not.
+"""
+
+from ctwzip.theory.arithmetic import MismatchError, decode, encode
+from ctwzip.theory.bounds import (
+    ctw_bound,
+    gradient_descent_bound,
+    kt_bound,
+    kt_worst_regret,
+    laplace_bound,
+    markov_bound,
+    mixture_bound,
+    newton_step_bound,
+)
+from ctwzip.theory.checks import TooLargeError
+from ctwzip.theory.codes import kraft_sum, shannon_fano_code, shannon_fano_lengths
+from ctwzip.theory.ctw import CTW, Markov
+from ctwzip.theory.dirichlet import KT, Dirichlet, Laplace
+from ctwzip.theory.experts import IID, MarkovChain, TreeSource
+from ctwzip.theory.hindsight import Fit, best_expert, best_iid, best_markov, best_tree, regret
+from ctwzip.theory.jeffreys import Family, JeffreysMixture, fisher_integral
+from ctwzip.theory.joints import FiniteNML, JointForecaster, joint
+from ctwzip.theory.logistic import LogisticGD, LogisticONS, best_logistic
+from ctwzip.theory.minimax import (
+    asymptotic_bernoulli_regret,
+    asymptotic_markov_regret,
+    asymptotic_minimax_regret,
+    categorical_log_integral,
+    fisher_expansion,
+    markov_minimax_regret,
+    minimax_regret,
+)
+from ctwzip.theory.mixture import BayesMixture
+from ctwzip.theory.nml import NML
+from ctwzip.theory.predictor import Predictor, log_loss, log_losses, probability, sample
+from ctwzip.theory.trees import Tree, count_trees
+
+__all__ = [
+    "CTW",
+    "IID",
+    "KT",
+    "NML",
+    "BayesMixture",
+    "Dirichlet",
+    "Family",
+    "FiniteNML",
+    "Fit",
+    "JeffreysMixture",
+    "JointForecaster",
+    "Laplace",
+    "LogisticGD",
+    "LogisticONS",
+    "Markov",
+    "MarkovChain",
+    "MismatchError",
+    "Predictor",
+    "TooLargeError",
+    "Tree",
+    "TreeSource",
+    "asymptotic_bernoulli_regret",
+    "asymptotic_markov_regret",
+    "asymptotic_minimax_regret",
+    "best_expert",
+    "best_iid",
+    "best_logistic",
+    "best_markov",
+    "best_tree",
+    "categorical_log_integral",
+    "count_trees",
+    "ctw_bound",
+    "decode",
+    "encode",
+    "fisher_expansion",
+    "fisher_integral",
+    "gradient_descent_bound",
+    "joint",
+    "kraft_sum",
+    "kt_bound",
+    "kt_worst_regret",
+    "laplace_bound",
+    "log_loss",
+    "log_losses",
+    "markov_bound",
+    "markov_minimax_regret",
+    "minimax_regret",
+    "mixture_bound",
+    "newton_step_bound",
+    "probability",
+    "regret",
+    "sample",
+    "shannon_fano_code",
+    "shannon_fano_lengths",
+]

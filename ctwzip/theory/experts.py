@@ -1,0 +1,109 @@
+"""Fixed experts: sources with known parameters, which follow the context but learn nothing."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ctwzip.theory import checks
+from ctwzip.theory.checks import Context, Floats, Integers, Symbols
+from ctwzip.theory.numerics import log
+from ctwzip.theory.predictor import BasePredictor, step_by_step
+
+
+class MarkovChain(BasePredictor):
+    """A fixed Markov expert: `transitions[b][a]` is the probability of a after b.
+
+    A chain of order m has m + 1 axes: the context, most recent symbol first, and then the next symbol.
+    `past` precedes the sequence, oldest symbol first, and is padded with symbol 0.
+    """
+
+    def __init__(self, transitions: ArrayLike, *, past: Symbols | None = None) -> None:
+        table = checks.distributions("a row of transitions", transitions)
+        if len(set(table.shape)) != 1:
+            raise ValueError(f"transitions must have k entries along every axis, not the shape {table.shape}")
+        self.k = checks.alphabet_size(len(table))
+        self.order = table.ndim - 1
+        self._transitions = table
+        self._recent = checks.initial_context(past, self.k, self.order)
+
+    def predict(self) -> Floats:
+        return np.array(self._transitions[tuple(self._recent[::-1])])
+
+    def _losses(self, symbols: Integers) -> Floats:
+        history = np.concatenate([self._recent, symbols])
+        context = [history[self.order - lag : -lag] for lag in range(1, self.order + 1)]
+        self._recent = history[len(symbols) :].copy()
+        return -log(self._transitions[(*context, symbols)])
+
+    def _joint(self, horizon: int) -> Floats:
+        """The probabilities of all continuations of `horizon` symbols, in lexicographic order."""
+        rows = self._transitions.transpose(*reversed(range(self.order)), self.order).reshape(-1, self.k)
+        row = np.zeros(1, np.int64)
+        for symbol in self._recent:
+            row = row * self.k + symbol
+        joint = np.ones(1)
+        for _ in range(horizon):
+            joint = (joint[:, None] * rows[row]).ravel()
+            row = (row[:, None] * self.k + np.arange(self.k)).ravel() % len(rows)
+        return joint
+
+
+class IID(MarkovChain):
+    """A fixed expert that always predicts `probabilities`."""
+
+    def __init__(self, probabilities: ArrayLike) -> None:
+        super().__init__(checks.distribution("probabilities", probabilities))
+
+
+class TreeSource(BasePredictor):
+    """A fixed expert of variable order. `parameters` maps each leaf of a tree to its distribution.
+
+    Leaves are tuples, most recent symbol first, as in `CTW.map_tree().parameters`.
+    """
+
+    def __init__(self, parameters: Mapping[Context, ArrayLike], *, past: Symbols | None = None) -> None:
+        if not parameters:
+            raise ValueError("a tree needs at least one leaf")
+        self.k = len(checks.distribution("the first leaf's value", next(iter(parameters.values()))))
+        leaves = checked_leaves(parameters, self.k)
+        self._parameters = {
+            leaf: checks.distribution(f"the value of leaf {leaf}", values, self.k)
+            for leaf, values in zip(leaves, parameters.values(), strict=True)
+        }
+        self.depth = max(map(len, leaves))
+        self._recent = deque(checks.initial_context(past, self.k, self.depth)[::-1].tolist(), self.depth)
+
+    def predict(self) -> Floats:
+        context: Context = ()
+        while context not in self._parameters:
+            context += (self._recent[len(context)],)
+        return self._parameters[context].copy()
+
+    def _update(self, symbol: int) -> None:
+        self._recent.appendleft(symbol)
+
+    def _losses(self, symbols: Integers) -> Floats:
+        return step_by_step(self, symbols)
+
+
+def inner_nodes(leaves: Iterable[Context]) -> set[Context]:
+    return {leaf[:length] for leaf in leaves for length in range(len(leaf))}
+
+
+def checked_leaves(leaves: Iterable[Symbols], k: int) -> list[Context]:
+    """Check that every past ends in exactly one of the leaves."""
+    contexts = [tuple(checks.symbol(symbol, k) for symbol in leaf) for leaf in leaves]
+    if not contexts:
+        raise ValueError("a tree needs at least one leaf; the smallest tree is [()]")
+    inner = inner_nodes(contexts)
+    for leaf, copies in Counter(contexts).items():
+        if copies > 1 or leaf in inner:
+            raise ValueError(f"the leaves are no tree: {leaf} overlaps another leaf")
+    nodes = inner.union(contexts)
+    for parent in inner:
+        for symbol in range(k):
+            if (*parent, symbol) not in nodes:
+                raise ValueError(f"the leaves are no complete tree: none covers {(*parent, symbol)}")
+    return contexts

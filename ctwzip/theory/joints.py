@@ -1,0 +1,108 @@
+"""A forecaster and a distribution over whole sequences are the same thing. This converts them."""
+
+import copy
+import itertools
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ctwzip.theory import checks
+from ctwzip.theory.checks import Floats, Integers, TooLargeError
+from ctwzip.theory.experts import MarkovChain
+from ctwzip.theory.mixture import common_alphabet
+from ctwzip.theory.predictor import (
+    HorizonPredictor,
+    Predictor,
+    alphabet_of,
+    check_room,
+    forecast,
+    has_fast_path,
+    step_by_step,
+)
+
+MAX_TABLE_BITS = 24  # at most 2^24 sequences where array arithmetic lists them,
+MAX_WALK_BITS = 18  # and 2^18 where each takes a call in Python
+
+
+def check_enumerable(k: int, horizon: int, limit_bits: int) -> None:
+    if horizon * math.log2(max(k, 2)) > limit_bits:
+        raise TooLargeError(
+            f"the {k}^{horizon} sequences of this horizon are too many to list: the limit is 2^{limit_bits}"
+        )
+
+
+def joint(predictor: Predictor, horizon: int) -> Floats:
+    """Return the probability of every sequence of `horizon` symbols, in an array with an axis a step.
+
+    `joint(KT(2), 3)[0, 1, 1]` is the probability of 0, 1, 1. The predictor is unchanged.
+    """
+    k, horizon = alphabet_of(predictor), checks.whole_number("horizon", horizon)
+    check_room(predictor, horizon)
+    if has_fast_path(predictor) and isinstance(predictor, MarkovChain):
+        check_enumerable(k, horizon, MAX_TABLE_BITS)
+        return predictor._joint(horizon).reshape((k,) * horizon)
+    check_enumerable(k, horizon, MAX_WALK_BITS)
+    return _chain_rule(predictor, k, horizon) if horizon else np.ones(())
+
+
+def _chain_rule(predictor: Predictor, k: int, horizon: int) -> Floats:
+    first = forecast(predictor, k)
+    if horizon == 1:
+        return first
+    table = np.zeros((k,) * horizon)
+    for symbol in np.flatnonzero(first).tolist():
+        branch = copy.deepcopy(predictor)
+        branch.update(symbol)
+        table[symbol] = first[symbol] * _chain_rule(branch, k, horizon - 1)
+    return table
+
+
+class JointForecaster(HorizonPredictor):
+    """The forecaster of a joint distribution: each conditional is a sum over all continuations.
+
+    `joint` is an array with an axis a step, or a function from a tuple of symbols to its probability.
+    After a symbol of probability zero the conditionals are undefined, and are taken to be uniform.
+    """
+
+    def __init__(self, k: int, horizon: int, joint: ArrayLike | Callable[[tuple[int, ...]], float]) -> None:
+        super().__init__(k, horizon)
+        if callable(joint):
+            check_enumerable(self.k, self.horizon, MAX_WALK_BITS)
+            joint = [joint(sequence) for sequence in itertools.product(range(self.k), repeat=self.horizon)]
+        else:
+            check_enumerable(self.k, self.horizon, MAX_TABLE_BITS)
+            shape = (self.k,) * self.horizon
+            if np.shape(joint) != shape:
+                raise ValueError(f"the joint must have the shape {shape}, not {np.shape(joint)}")
+        self._continuations = checks.distribution("the joint", np.ravel(joint))
+
+    def predict(self) -> Floats:
+        self._check_room(1)
+        masses = self._continuations.reshape(self.k, -1).sum(axis=1)
+        return np.asarray(masses / masses.sum()) if masses.any() else np.full(self.k, 1 / self.k)
+
+    def _update(self, symbol: int) -> None:
+        self._continuations = self._continuations.reshape(self.k, -1)[symbol]
+        self._seen += 1
+
+    def _losses(self, symbols: Integers) -> Floats:
+        return step_by_step(self, symbols)
+
+
+class FiniteNML(JointForecaster):
+    """Normalised maximum likelihood for a finite class: p(y) is proportional to the best expert's p(y).
+
+    Its regret is `minimax_regret` on every sequence of `horizon` symbols that some expert allows.
+    It lists all those sequences, so the horizon must be short. The experts are unchanged.
+    """
+
+    def __init__(self, experts: Iterable[Predictor], horizon: int) -> None:
+        members = tuple(experts)
+        k = common_alphabet(members)
+        best = joint(members[0], horizon)
+        for expert in members[1:]:
+            best = np.maximum(best, joint(expert, horizon))
+        self.minimax_regret = max(math.log(best.sum()), 0.0)
+        super().__init__(k, horizon, best / best.sum())

@@ -1,0 +1,100 @@
+"""Finding a node from its prefix and newest symbol: by the prefix's link, or else in a hash table."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ctwzip.kernels.jit import Array, kernel
+from ctwzip.theory.kernels.layout import LINKS, ROOT
+
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+TAG_BITS = 31
+NUMBER_MASK = (1 << 32) - 1
+
+
+class Trie(NamedTuple):
+    header: Array  # one record
+    nodes: Array
+    slots: Array  # a tag above a node's 32-bit number, or zero; a power of two of them, at most half full
+    path: Array  # the nodes of the current context, from the root down
+    next_path: Array  # those of its strings with the new symbol added; one longer, for the deepest count
+
+
+@kernel
+def tag_of(prefix: int, symbol: int) -> int:
+    return int(np.int64(np.uint64(prefix << 32 | symbol) * GOLDEN_RATIO >> np.uint64(64 - TAG_BITS)))
+
+
+@kernel
+def home_of(tag: int, slots: Array) -> int:
+    """Homes rise with their tags, so moving to a larger table goes through memory in order."""
+    return tag * len(slots) >> TAG_BITS
+
+
+@kernel
+def slot_of(trie: Trie, prefix: int, symbol: int) -> int:
+    """Return the node's slot, or the free one where it belongs."""
+    tag = tag_of(prefix, symbol)
+    slot = home_of(tag, trie.slots)
+    while trie.slots[slot]:
+        if trie.slots[slot] >> 32 == tag:
+            node = trie.nodes[trie.slots[slot] & NUMBER_MASK]
+            if node.prefix == prefix and node.newest == symbol:
+                break
+        slot = (slot + 1) & (len(trie.slots) - 1)
+    return slot
+
+
+@kernel
+def find(trie: Trie, prefix: int, symbol: int) -> int:
+    """Return the node, or ROOT if there is none."""
+    linked: int = trie.nodes[prefix].links[symbol % LINKS]
+    if linked == ROOT or trie.header[0].k <= LINKS or trie.nodes[linked].newest == symbol:
+        return linked
+    return int(trie.slots[slot_of(trie, prefix, symbol)] & NUMBER_MASK)
+
+
+@kernel
+def add(trie: Trie, prefix: int, symbol: int, parent: int) -> int:
+    header, shorter = trie.header[0], trie.nodes[prefix]
+    number: int = header.size
+    header.size += 1
+    if shorter.links[symbol % LINKS] == ROOT:
+        shorter.links[symbol % LINKS] = number
+    else:
+        trie.slots[slot_of(trie, prefix, symbol)] = tag_of(prefix, symbol) << 32 | number
+        header.hashed += 1
+    node = trie.nodes[number]
+    node.prefix, node.newest, node.parent, node.length = prefix, symbol, parent, shorter.length + 1
+    node.oldest = symbol if prefix == ROOT else shorter.oldest
+    node.odds, node.scale = header.prior_odds, header.prior_scale
+    return number
+
+
+@kernel
+def has_room(trie: Trie) -> bool:
+    """Whether a whole new path would fit."""
+    header = trie.header[0]
+    needed = header.depth + 1
+    return bool(header.size + needed <= len(trie.nodes) and 2 * (header.hashed + needed) <= len(trie.slots))
+
+
+@kernel
+def extend_path(trie: Trie, symbol: int) -> None:
+    """Fill `next_path`, adding the strings that are new."""
+    for depth in range(trie.header[0].known + 1):
+        node = find(trie, trie.path[depth], symbol)
+        if node == ROOT:
+            node = add(trie, trie.path[depth], symbol, trie.next_path[depth])
+        trie.next_path[depth + 1] = node
+
+
+@kernel
+def move_slots(old: Array, new: Array) -> int:
+    for index in range(len(old)):
+        if old[index]:
+            slot = home_of(old[index] >> 32, new)
+            while new[slot]:
+                slot = (slot + 1) & (len(new) - 1)
+            new[slot] = old[index]
+    return 0

@@ -1,0 +1,148 @@
+"""The protocol that predictors share, and what can be done with any of them."""
+
+import copy
+import math
+from abc import ABC, abstractmethod
+from typing import Protocol, TypeGuard, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ctwzip.theory import checks
+from ctwzip.theory.checks import Floats, Integers, Symbols
+from ctwzip.theory.numerics import log
+
+
+@runtime_checkable
+class Predictor(Protocol):
+    """Anything with these two methods. Symbols are the integers 0 to k - 1."""
+
+    def predict(self) -> ArrayLike:
+        """Return the k probabilities of the next symbol. This must not change the predictor."""
+
+    def update(self, symbol: int, /) -> object:
+        """Learn that `symbol` came next."""
+
+
+class BasePredictor(ABC):
+    """The base of the library's predictors, which can also learn a whole sequence at once."""
+
+    k: int
+
+    @abstractmethod
+    def predict(self) -> Floats:
+        """Return the k probabilities of the next symbol."""
+
+    def update(self, symbol: int) -> None:
+        """Learn that `symbol` came next."""
+        number = checks.symbol(symbol, self.k)
+        self._check_room(1)
+        self._update(number)
+
+    def _update(self, symbol: int) -> None:
+        self._total_loss(np.array([symbol], np.int64))
+
+    @abstractmethod
+    def _losses(self, symbols: Integers) -> Floats:
+        """Learn valid `symbols`, and return the loss on each."""
+
+    def _total_loss(self, symbols: Integers) -> float:
+        """Learn valid `symbols`, and return the sum of the losses, which may be easier to find."""
+        return float(self._losses(symbols).sum())
+
+    def _check_room(self, steps: int) -> None:  # noqa: B027 (most predictors have no horizon)
+        """Raise if `steps` more symbols would pass a horizon."""
+
+
+class HorizonPredictor(BasePredictor):
+    """A predictor of a fixed number of symbols."""
+
+    def __init__(self, k: int, horizon: int) -> None:
+        self.k = checks.alphabet_size(k)
+        self.horizon = checks.whole_number("horizon", horizon)
+        self._seen = 0
+
+    def _check_room(self, steps: int) -> None:
+        if self._seen + steps > self.horizon:
+            raise ValueError(f"step {self._seen + steps} is past the horizon of {self.horizon}")
+
+
+def has_fast_path(predictor: Predictor) -> TypeGuard[BasePredictor]:
+    """A user's subclass that overrides `predict` or `update` must be run through them."""
+    return isinstance(predictor, BasePredictor) and all(
+        getattr(method, "__module__", "").startswith(f"{__package__}.")
+        for method in (predictor.predict, predictor.update)
+    )
+
+
+def forecast(predictor: Predictor, k: int | None = None) -> Floats:
+    """Return the predictor's distribution, checked."""
+    return checks.distribution(f"{type(predictor).__name__}.predict()", predictor.predict(), k)
+
+
+def alphabet_of(predictor: Predictor) -> int:
+    if not isinstance(predictor, Predictor) or isinstance(predictor, type):
+        raise TypeError(f"a predictor is an object with predict() and update(symbol), not {predictor!r}")
+    return predictor.k if has_fast_path(predictor) else len(forecast(predictor))
+
+
+def check_room(predictor: Predictor, steps: int) -> None:
+    if isinstance(predictor, BasePredictor):
+        predictor._check_room(steps)
+
+
+def checked_sequence(predictor: Predictor, sequence: Symbols) -> Integers:
+    """Check all of `sequence` first, so that an error leaves the predictor as it was."""
+    symbols = checks.symbols(sequence, alphabet_of(predictor))
+    check_room(predictor, len(symbols))
+    return symbols
+
+
+def step_by_step(predictor: Predictor, symbols: Integers) -> Floats:
+    """The definition of the losses, which every fast path must match."""
+    probabilities = np.empty(len(symbols))
+    k = None
+    for position, symbol in enumerate(symbols.tolist()):
+        distribution = forecast(predictor, k)
+        k = len(distribution)
+        probabilities[position] = distribution[symbol]
+        predictor.update(symbol)
+    return -log(probabilities)
+
+
+def log_losses(predictor: Predictor, sequence: Symbols) -> Floats:
+    """Feed `sequence` to `predictor`, and return -ln p(symbol | past) for each symbol, in nats."""
+    symbols = checked_sequence(predictor, sequence)
+    return predictor._losses(symbols) if has_fast_path(predictor) else step_by_step(predictor, symbols)
+
+
+def log_loss(predictor: Predictor, sequence: Symbols) -> float:
+    """Feed `sequence` to `predictor`, and return its total log loss, in nats.
+
+    The predictor keeps what it has learnt. A symbol of probability zero makes the loss infinite.
+    """
+    if has_fast_path(predictor):
+        return predictor._total_loss(checked_sequence(predictor, sequence))
+    return float(log_losses(predictor, sequence).sum())
+
+
+def probability(predictor: Predictor, sequence: Symbols) -> float:
+    """Feed `sequence` to `predictor`, and return its joint probability: the product of the forecasts.
+
+    This underflows to 0 beyond about 745 nats; `log_loss` does not.
+    """
+    return math.exp(-log_loss(predictor, sequence))
+
+
+def sample(predictor: Predictor, length: int, *, seed: int | np.random.Generator | None = None) -> Integers:
+    """Draw a continuation of what `predictor` has seen, from a copy: the predictor itself is unchanged."""
+    length = checks.whole_number("length", length)
+    k = alphabet_of(predictor)
+    check_room(predictor, length)
+    source = copy.deepcopy(predictor)
+    symbols = np.empty(length, np.int64)
+    for position, uniform in enumerate(np.random.default_rng(seed).random(length)):
+        cumulative = forecast(source, k).cumsum()
+        symbols[position] = symbol = int(cumulative.searchsorted(uniform * cumulative[-1], side="right"))
+        source.update(symbol)
+    return symbols

@@ -1,1 +1,32 @@
-"""Lossless compression by context-tree weighting."""
+"""Lossless compression by context-tree weighting, with the interface of the standard library's `lzma`."""
+
+from ctwzip.errors import (
+    CorruptError,
+    CTWError,
+    DictionaryError,
+    LimitError,
+    TruncatedError,
+    UnsupportedError,
+)
+from ctwzip.methods import Dictionary
+from ctwzip.streams.file import CTWFile, open
+from ctwzip.streams.incremental import Compressor, Decompressor
+from ctwzip.streams.oneshot import compress, decompress
+from ctwzip.version import __version__
+
+__all__ = [
+    "CTWError",
+    "CTWFile",
+    "Compressor",
+    "CorruptError",
+    "Decompressor",
+    "Dictionary",
+    "DictionaryError",
+    "LimitError",
+    "TruncatedError",
+    "UnsupportedError",
+    "__version__",
+    "compress",
+    "decompress",
+    "open",
+]

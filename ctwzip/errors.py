@@ -9,6 +9,10 @@ class CorruptError(CTWError):
     """The input is damaged, or is no ctwzip archive."""
 
 
+class TruncatedError(CorruptError, EOFError):
+    """The input stops before the end of its stream. An EOFError too, as in `lzma` and `gzip`."""
+
+
 class UnsupportedError(CTWError):
     """The input is intact, but needs a newer ctwzip."""
 

@@ -1,0 +1,235 @@
+"""The records of format version 1, to bytes and back."""
+
+import struct
+import zlib
+from typing import NamedTuple, TypeAlias
+
+from ctwzip.container.frame import (
+    MAGIC,
+    Frame,
+    damaged,
+    pack_checksum,
+    pack_frame,
+    pack_varint,
+    peek_frame,
+    truncated,
+    unpack_varint,
+    verify_frame,
+)
+from ctwzip.container.hiding import LINK_SIZE, hide, reveal
+from ctwzip.container.source import Source
+from ctwzip.errors import LimitError, UnsupportedError
+
+VERSION = 1
+MAX_BLOCK_SIZE = 1 << 27
+MAX_FIELDS_SIZE = 48  # of any record, beside its payload
+
+# A tag is three bits of version, three of kind, and two flags.
+WHOLE, START, BLOCK, SKIPPABLE, END = (VERSION << 5 | kind << 2 for kind in range(5))
+HIDDEN, HAS_DICTIONARY = 1, 2
+_FLAGS = HIDDEN | HAS_DICTIONARY
+_ALLOWED_FLAGS = {WHOLE: _FLAGS, START: 0, BLOCK: _FLAGS, SKIPPABLE: HIDDEN, END: 0}
+
+_DICTIONARY_ID_SIZE = 4
+_MAX_VARINT_SIZE = 9
+
+
+class Coding(NamedTuple):
+    """How to turn a payload into the original bytes, and check them."""
+
+    method: int
+    parameter: int
+    size: int
+    checksum: int
+    dictionary: bytes | None
+
+
+class Payload(NamedTuple):
+    """Where a payload lies, from the start of its record."""
+
+    start: int
+    stop: int
+    hidden: bool
+    checksum: int | None  # None inside a frame, whose own checksum covers it
+
+
+class Whole(NamedTuple):
+    """A stream of one block."""
+
+    coding: Coding
+    payload: Payload
+
+
+class Start(NamedTuple):
+    stream: int
+
+
+class Block(NamedTuple):
+    stream: int
+    chain: int  # the checksum of the start or block record before this one
+    offset: int  # of its original bytes within the stream's
+    coding: Coding
+    payload: Payload
+
+
+class Skippable(NamedTuple):
+    purpose: int
+    payload: Payload
+
+
+class End(NamedTuple):
+    stream: int
+    chain: int
+    size: int  # of the stream's original bytes
+    position: int  # of this record within the stream
+    index_position: int  # likewise; 0 without an index
+
+
+Content: TypeAlias = Whole | Start | Block | Skippable | End
+
+
+class Record(NamedTuple):
+    content: Content
+    position: int
+    size: int  # a block's payload included
+    checksum: int
+
+
+def pack_whole(coding: Coding, payload: bytes) -> bytes:
+    flags, fields, payload = _pack_coding(coding, payload)
+    return pack_frame(WHOLE | flags, fields, payload)
+
+
+def pack_start(stream: int) -> bytes:
+    return pack_frame(START, pack_checksum(stream))
+
+
+def pack_block(stream: int, chain: int, offset: int, coding: Coding, payload: bytes) -> tuple[bytes, bytes]:
+    """Return the record, and the payload as it must follow."""
+    flags, fields, payload = _pack_coding(coding, payload)
+    place = struct.pack("<II", stream, chain) + pack_varint(offset)
+    extent = pack_varint(len(payload)) + pack_checksum(zlib.crc32(payload))
+    return pack_frame(BLOCK | flags, place, extent, fields), payload
+
+
+def pack_skippable(purpose: int, payload: bytes) -> bytes:
+    flags, payload = _without_magic(payload)
+    return pack_frame(SKIPPABLE | flags, bytes([purpose]), payload)
+
+
+def pack_end(end: End) -> bytes:
+    sizes = (end.size, end.position, end.index_position)
+    return pack_frame(END, struct.pack("<II", end.stream, end.chain), *map(pack_varint, sizes))
+
+
+def _without_magic(payload: bytes) -> tuple[int, bytes]:
+    return (HIDDEN, hide(payload)) if MAGIC in payload else (0, payload)
+
+
+def _pack_coding(coding: Coding, payload: bytes) -> tuple[int, bytes, bytes]:
+    saving = pack_varint(coding.size - len(payload))
+    fields = bytes([coding.method, coding.parameter]) + saving + pack_checksum(coding.checksum)
+    flags, payload = _without_magic(payload)
+    if coding.dictionary is None:
+        return flags, fields, payload
+    return flags | HAS_DICTIONARY, fields + coding.dictionary, payload
+
+
+def peek_record(source: Source) -> Record:
+    """Check and parse the record that the source stands at, without moving."""
+    frame = peek_frame(source)
+    if frame.tag & ~_FLAGS in (START, BLOCK, END) and frame.body.stop - frame.body.start > MAX_FIELDS_SIZE:
+        raise damaged(source.position, "a record is too long for its kind")
+    checksum = verify_frame(source, frame)
+    content = parse_content(source, frame)
+    size = content.payload.stop if isinstance(content, Block) else frame.size
+    return Record(content, source.position, size, checksum)
+
+
+def peek_payload(source: Source, payload: Payload) -> bytes:
+    """Check and return the payload of the record that the source stands at, without moving."""
+    if not source.fill(payload.stop):
+        raise truncated(source)
+    data = source.copy(payload.start, payload.stop)
+    if payload.checksum is not None and zlib.crc32(data) != payload.checksum:
+        raise damaged(source.position, "a block's payload fails its checksum")
+    revealed = reveal(data) if payload.hidden else data
+    if revealed is None:
+        raise damaged(source.position, "a payload has an invalid link")
+    return revealed
+
+
+def parse_content(source: Source, frame: Frame) -> Content:
+    """Parse the body of a frame in the source's buffer."""
+    kind, flags = frame.tag & ~_FLAGS, frame.tag & _FLAGS
+    if kind not in _ALLOWED_FLAGS or flags & ~_ALLOWED_FLAGS[kind]:
+        version = frame.tag >> 5
+        novelty = f"record type {frame.tag:#04x}" if version == VERSION else f"format version {version}"
+        raise UnsupportedError(f"{novelty} at offset {source.position} needs a newer ctwzip")
+    fields = _Fields(source, frame)
+    if kind == SKIPPABLE:
+        return Skippable(fields.integer(1), fields.rest())
+    if kind == WHOLE:
+        return Whole(*fields.coding(None))
+    content: Content
+    stream = fields.integer(4)
+    if kind == START:
+        content = Start(stream)
+    elif kind == END:
+        content = End(stream, fields.integer(4), fields.varint(), fields.varint(), fields.varint())
+    else:
+        chain, offset, length = fields.integer(4), fields.varint(), fields.varint()
+        payload = Payload(frame.size, frame.size + length, bool(flags & HIDDEN), fields.integer(4))
+        content = Block(stream, chain, offset, *fields.coding(payload))
+    fields.expect_end()
+    return content
+
+
+class _Fields:
+    """Reads a record's fields in order."""
+
+    def __init__(self, source: Source, frame: Frame) -> None:
+        self._frame = frame
+        self._position = source.position
+        self._at: int = frame.body.start
+        self._data = source.copy(0, min(frame.body.stop, self._at + MAX_FIELDS_SIZE))
+
+    def raw(self, size: int) -> bytes:
+        self._at += size
+        if self._at > len(self._data):
+            raise damaged(self._position, "a record is too short for its kind")
+        return self._data[self._at - size : self._at]
+
+    def integer(self, size: int) -> int:
+        return int.from_bytes(self.raw(size), "little")
+
+    def varint(self) -> int:
+        unpacked = unpack_varint(self._data, self._at, _MAX_VARINT_SIZE)
+        if unpacked is None:
+            raise damaged(self._position, "a record holds an invalid number")
+        value, self._at = unpacked
+        return value
+
+    def rest(self) -> Payload:
+        return Payload(self._at, self._frame.body.stop, bool(self._frame.tag & HIDDEN), None)
+
+    def coding(self, payload: Payload | None) -> tuple[Coding, Payload]:
+        """Read the coding of a payload. None stands for the payload that follows these fields."""
+        method, parameter = self.raw(2)
+        saving, checksum = self.varint(), self.integer(4)
+        dictionary = self.raw(_DICTIONARY_ID_SIZE) if self._frame.tag & HAS_DICTIONARY else None
+        payload = payload or self.rest()
+        length = payload.stop - payload.start - LINK_SIZE * payload.hidden
+        if length < 0:
+            raise damaged(self._position, "a payload has an invalid link")
+        size = length + saving
+        if size > MAX_BLOCK_SIZE:
+            raise LimitError(
+                f"the block at offset {self._position} claims {size} bytes, "
+                f"and the largest allowed is {MAX_BLOCK_SIZE >> 20} MiB"
+            )
+        return Coding(method, parameter, size, checksum, dictionary), payload
+
+    def expect_end(self) -> None:
+        if self._at != self._frame.body.stop:
+            raise damaged(self._position, "a record is too long for its kind")

@@ -1,0 +1,82 @@
+"""Buffered access to an archive's bytes, wherever they come from."""
+
+import errno
+import io
+from typing import Protocol
+
+_SHORTEST_READ = 1 << 12
+_LONGEST_READ = 1 << 20  # so that memory follows the bytes that arrive, not the length that a header claims
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes | None: ...
+
+    def seek(self, offset: int, whence: int = ..., /) -> int: ...
+
+    def tell(self) -> int: ...
+
+
+class Source:
+    """A window that slides over a file. Without a file, it holds what its owner appends to `buffer`."""
+
+    def __init__(self, file: Readable | None = None) -> None:
+        self.buffer = bytearray()
+        self.position = 0  # of the buffer's first byte, from where the file stood at first
+        self._file = file
+        self.seekable: bool = file is not None and getattr(file, "seekable", bool)()
+        self._origin = file.tell() if file is not None and self.seekable else 0
+
+    def fill(self, size: int) -> bool:
+        """Try to hold `size` bytes. False means that the input has no more."""
+        while len(self.buffer) < size:
+            if self._file is None:
+                return False
+            chunk = self._file.read(min(max(size - len(self.buffer), _SHORTEST_READ), _LONGEST_READ))
+            if chunk is None:
+                raise BlockingIOError(errno.EAGAIN, "a non-blocking file has no data ready")
+            if not chunk:
+                return False
+            self.buffer += chunk
+        return True
+
+    def copy(self, start: int, stop: int) -> bytes:
+        with memoryview(self.buffer) as view:
+            return bytes(view[start:stop])
+
+    def drop(self, size: int) -> None:
+        """Move past bytes that the buffer holds."""
+        del self.buffer[:size]
+        self.position += size
+
+    def skip(self, size: int) -> bool:
+        """Move past `size` bytes, unread if the file can seek. If they are not all there, stay."""
+        start = self.position
+        if self.seekable and size > len(self.buffer):
+            self.jump(start + size - 1)
+            if self.fill(1):
+                self.drop(1)
+                return True
+            self.jump(start)
+            return False
+        if not self.fill(size):
+            return False
+        self.drop(size)
+        return True
+
+    def skip_zeros(self) -> None:
+        while self.fill(1) and self.buffer[0] == 0:
+            window = self.copy(0, _SHORTEST_READ)
+            self.drop(len(window) - len(window.lstrip(b"\0")))
+
+    def jump(self, position: int) -> None:
+        self._seek(self._origin + position, io.SEEK_SET)
+
+    def jump_to_end(self) -> None:
+        self._seek(0, io.SEEK_END)
+
+    def _seek(self, offset: int, whence: int) -> None:
+        if self._file is None or not self.seekable:
+            raise io.UnsupportedOperation("the archive's file cannot seek")
+        self._file.seek(offset, whence)
+        self.buffer.clear()
+        self.position = self._file.tell() - self._origin

@@ -1,0 +1,108 @@
+"""Decode an archive's blocks in the pool, in order. Every way to decompress uses it."""
+
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from ctwzip.container.reader import Header, Reader
+from ctwzip.container.records import Whole
+from ctwzip.errors import CTWError
+from ctwzip.methods import Progress, Recipe
+from ctwzip.streams.blocks import admit_block, decode_block, recipe_of
+from ctwzip.streams.options import Settings
+from ctwzip.streams.pool import Cost, Pool
+
+if TYPE_CHECKING:
+    from ctwzip.container.atlas import Atlas
+
+NO_END = sys.maxsize
+
+
+class Decoder:
+    """`progress` hears of archive bytes, and `announce` of each block's recipe before it runs."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        settings: Settings,
+        *,
+        progress: Progress | None = None,
+        announce: Callable[[Recipe], None] | None = None,
+    ) -> None:
+        self._reader = reader
+        self._settings = settings
+        self._announce = announce
+        self._pool: Pool[range, bytes] = Pool(settings, progress)  # a label is the block's original offsets
+        self._atlas: Atlas | None = None
+
+    @property
+    def offset(self) -> int:
+        """Where the bytes that `next_block` will return begin in the original."""
+        return self._pool.oldest.start if self._pool else self._reader.offset
+
+    def next_block(self, stop: int = NO_END) -> bytes | None:
+        """Return the next block's checked bytes, or None at the end. Blocks before `stop` start early."""
+        try:
+            while not self._pool or (self._reader.offset < stop and not self._pool.is_full):
+                if not self._submit_block(stop):
+                    break
+        except CTWError:
+            if not self._pool:  # otherwise the blocks before it come first, and the reader will fail again
+                raise
+        return self._pool.pop() if self._pool else None
+
+    def seek(self, offset: int) -> int:
+        """Make the block that holds `offset` the next one. Return `offset`, or the size if that is less."""
+        while self._pool and self._pool.oldest.stop <= offset:
+            self._pool.discard()
+        if self._pool and offset in self._pool.oldest:
+            return offset
+        if self._pool:
+            self._pool.close()
+        source = self._reader.source
+        if offset < self._reader.offset or (offset > self._reader.offset and source.seekable):
+            from ctwzip.container.atlas import Atlas
+
+            self._atlas = self._atlas or Atlas(source)
+            self._reader = self._atlas.reader_before(offset)
+        while self._reader.offset < offset:
+            header = self._reader.header()
+            if header is None:
+                return self._reader.offset
+            if header.stop > offset:
+                break
+            self._reader.skip(header)
+        return offset
+
+    def read(self, start: int = 0, stop: int = NO_END) -> Iterator[bytes]:
+        """Yield the original's bytes from `start` to `stop`, decoding only the blocks that hold them."""
+        try:
+            self.seek(start)
+            while max(start, offset := self.offset) < stop and (block := self.next_block(stop)) is not None:
+                yield block[max(start - offset, 0) : stop - offset]
+                del block  # or it would stay in memory while the next is decoded
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _submit_block(self, stop: int) -> bool:
+        header = self._reader.header()
+        if header is None:
+            return False
+        coding, record = header.coding, header.record
+        cost = Cost(admit_block(coding, self._settings), coding.size, coding.size, record.size)
+        if not self._pool.has_room(cost):
+            return False
+        if self._announce is not None:
+            self._announce(recipe_of(coding))
+        arguments = (coding, self._reader.payload(header), self._settings.dictionary, record.position)
+        label = range(header.start, header.stop)
+        self._pool.submit(label, cost, decode_block, *arguments, alone=_is_likely_last(header, stop))
+        self._reader.skip(header)
+        return True
+
+
+def _is_likely_last(header: Header, stop: int) -> bool:
+    return header.stop >= stop or isinstance(header.record.content, Whole)

@@ -1,0 +1,108 @@
+"""`Compressor` and `Decompressor`: a stream fed piece by piece."""
+
+from __future__ import annotations
+
+import io
+import operator
+import threading
+from typing import TYPE_CHECKING, Unpack
+
+from ctwzip.container.reader import Reader
+from ctwzip.container.source import Source
+from ctwzip.errors import TruncatedError
+from ctwzip.streams.decoder import NO_END, Decoder
+from ctwzip.streams.encoder import Encoder
+from ctwzip.streams.levels import DEFAULT_LEVEL
+from ctwzip.streams.options import DecodeOptions, TuningOptions, as_bytes, resolve_decoding, resolve_encoding
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+
+class Compressor:
+    """Compresses one stream, piece by piece. How the input is cut makes no difference to the output.
+
+    It takes the options of `ctwzip.compress`.
+    """
+
+    def __init__(self, level: int | None = DEFAULT_LEVEL, **options: Unpack[TuningOptions]) -> None:
+        self._output: list[bytes] = []
+        self._encoder = Encoder(*resolve_encoding({"level": level, **options}), self._output.append)
+        self._lock = threading.Lock()
+
+    def compress(self, data: ReadableBuffer) -> bytes:
+        """Take more input, and return whatever output is ready: often none."""
+        with self._lock:
+            self._encoder.write(as_bytes(data))
+            return self._take_output()
+
+    def flush(self) -> bytes:
+        """End the stream, and return the rest of it. Any call after this is a ValueError."""
+        with self._lock:
+            self._encoder.finish()
+            return self._take_output()
+
+    def _take_output(self) -> bytes:
+        output = b"".join(self._output)
+        self._output.clear()
+        return output
+
+
+class Decompressor:
+    """Decompresses one stream, piece by piece. It takes the options of `ctwzip.decompress`."""
+
+    def __init__(self, **options: Unpack[DecodeOptions]) -> None:
+        self._source = Source()
+        self._decoder = Decoder(Reader(self._source, one_stream=True), resolve_decoding(options))
+        self._block = memoryview(b"")  # decoded, and not yet handed out
+        self._eof = False
+        self._needs_input = True
+        self._lock = threading.Lock()
+
+    @property
+    def eof(self) -> bool:
+        """Whether the stream has ended, and all its bytes have been handed out."""
+        return self._eof
+
+    @property
+    def needs_input(self) -> bool:
+        """False while `decompress(b"")` has more to give."""
+        return self._needs_input
+
+    @property
+    def unused_data(self) -> bytes:
+        """The input that followed the end of the stream."""
+        return bytes(self._source.buffer) if self._eof else b""
+
+    def decompress(self, data: ReadableBuffer, max_length: int = -1) -> bytes:
+        """Take more input, and return the bytes that are ready: at most `max_length`, unless it is negative.
+
+        A call after the end of the stream is an EOFError.
+        """
+        room = NO_END if operator.index(max_length) < 0 else max_length
+        with self._lock:
+            if self._eof:
+                raise EOFError("the stream has already ended")
+            self._source.buffer += as_bytes(data)
+            output = io.BytesIO()
+            self._needs_input = False
+            try:
+                self._decode_into(output, room)
+            except TruncatedError:
+                self._needs_input = True
+            except BaseException:
+                self._block = memoryview(output.getvalue() + self._block)  # a later call may still want it
+                raise
+            return output.getvalue()
+
+    def _decode_into(self, output: io.BytesIO, room: int) -> None:
+        while True:
+            self._block = self._block[output.write(self._block[: room - output.tell()]) :]
+            if self._block:
+                return
+            block = self._decoder.next_block()
+            if block is None:
+                self._eof = True
+                self._decoder.close()
+                return
+            self._block = memoryview(block)

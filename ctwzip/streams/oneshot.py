@@ -1,0 +1,49 @@
+"""`compress` and `decompress`: all the data at once."""
+
+from __future__ import annotations
+
+import io
+from typing import TYPE_CHECKING, Unpack
+
+from ctwzip.container.reader import Reader
+from ctwzip.container.source import Source
+from ctwzip.streams.decoder import Decoder
+from ctwzip.streams.encoder import Encoder
+from ctwzip.streams.levels import DEFAULT_LEVEL
+from ctwzip.streams.options import DecodeOptions, TuningOptions, as_bytes, resolve_decoding, resolve_encoding
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+
+def compress(
+    data: ReadableBuffer, level: int | None = DEFAULT_LEVEL, **options: Unpack[TuningOptions]
+) -> bytes:
+    """Return `data` as one ctwzip stream. None means the default for every option.
+
+    level: from 1, the fastest, to 9, the smallest.
+    block_size: the bytes in a block, which is the unit of threads, seeking and salvage.
+    memory: the most bytes that a block may take in either direction. It sets the size of the model's table.
+    model, depth: "textbook" is exact binary CTW, whose depth is in bits.
+
+    The options of `decompress` apply too. Of those, only the dictionary changes the output.
+    """
+    output = io.BytesIO()
+    encoder = Encoder(*resolve_encoding({"level": level, **options}), output.write)
+    encoder.write(as_bytes(data))
+    encoder.finish()
+    return output.getvalue()
+
+
+def decompress(data: ReadableBuffer, **options: Unpack[DecodeOptions]) -> bytes:
+    """Return the original bytes of all the streams in `data`, or raise a CTWError.
+
+    dictionary: sample bytes, or a Dictionary, that primes the model. Both directions need the same one.
+    threads: how many blocks run at once; by default, the cores that this process may use.
+    executor: a concurrent.futures.Executor to run them; `threads` then bounds the blocks in flight.
+    memlimit: the most memory for the blocks in flight. By default a single block may need 2 GiB.
+    """
+    archive = io.BytesIO(data if isinstance(data, bytes) else as_bytes(data))
+    output = io.BytesIO()
+    output.writelines(Decoder(Reader(Source(archive)), resolve_decoding(options)).read())
+    return output.getvalue()

@@ -1,6 +1,6 @@
 """Say what an input is when it is no archive of ours."""
 
-from ctwzip.errors import CorruptError
+from ctwzip.errors import CorruptError, TruncatedError
 
 _SIGNATURES = {
     "gzip": (b"\x1f\x8b",),
@@ -12,8 +12,12 @@ _SIGNATURES = {
 LONGEST_SIGNATURE = 6
 
 
+def foreign_format(head: bytes | bytearray) -> str | None:
+    return next((name for name, signatures in _SIGNATURES.items() if head.startswith(signatures)), None)
+
+
 def not_an_archive(head: bytes | bytearray) -> CorruptError:
-    for name, signatures in _SIGNATURES.items():
-        if head.startswith(signatures):
-            return CorruptError(f"not a ctwzip file: it is in {name} format")
-    return CorruptError("not a ctwzip file")
+    if not head:
+        return TruncatedError("not a ctwzip file: it is empty")
+    name = foreign_format(head)
+    return CorruptError("not a ctwzip file" + (f": it is in {name} format" if name else ""))

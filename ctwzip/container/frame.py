@@ -39,6 +39,11 @@ def unpack_varint(data: bytes | bytearray, start: int, longest: int) -> tuple[in
     return None
 
 
+def shared_with_magic(head: bytes | bytearray) -> int:
+    """Count the bytes of the magic that stand in their place."""
+    return sum(ours == theirs for ours, theirs in zip(MAGIC, head, strict=False))
+
+
 def pack_checksum(checksum: int) -> bytes:
     return checksum.to_bytes(CHECKSUM_SIZE, "little")
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ctwzip.container import index
 from ctwzip.container.foreign import LONGEST_SIGNATURE, not_an_archive
-from ctwzip.container.frame import MAGIC, damaged, truncated
+from ctwzip.container.frame import MAGIC, damaged, shared_with_magic, truncated
 from ctwzip.container.records import (
     Block,
     Coding,
@@ -18,7 +18,6 @@ from ctwzip.container.records import (
     peek_record,
 )
 from ctwzip.container.source import Source
-from ctwzip.errors import TruncatedError
 
 
 class Header(NamedTuple):
@@ -98,11 +97,11 @@ class Reader:
         source.fill(LONGEST_SIGNATURE)
         if not source.buffer:
             if first:
-                raise TruncatedError("not a ctwzip file: it is empty")
+                raise not_an_archive(b"")
             return False
         if MAGIC.startswith(source.buffer[: len(MAGIC)]):
             return True
-        if sum(ours == theirs for ours, theirs in zip(MAGIC, source.buffer, strict=False)) == len(MAGIC) - 1:
+        if shared_with_magic(source.buffer) == len(MAGIC) - 1:
             raise damaged(source.position, "a stream's magic is wrong")
         if first:
             raise not_an_archive(source.buffer)

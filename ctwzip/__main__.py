@@ -1,0 +1,6 @@
+"""`python -m ctwzip`."""
+
+from ctwzip.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""Find, open and remove input files."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Callable, Iterator
+
+from ctwzip.cli.channel import Channel
+from ctwzip.cli.messages import Refusal
+
+STANDARD = "-"
+STDIN_NAME = "(stdin)"
+BINARY = getattr(os, "O_BINARY", 0)
+
+
+def walk(
+    folder: str, wanted: Callable[[str], bool], complain: Callable[[Exception, str], None]
+) -> Iterator[str]:
+    """Yield the wanted files below a folder. Each folder is listed first, so new outputs are never met."""
+    folders = [folder]
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            complain(error, folder)
+            continue
+        folders += [entry.path for entry in reversed(entries) if entry.is_dir(follow_symlinks=False)]
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False) or not wanted(entry.name):
+                continue
+            if os.path.isfile(entry.path):
+                yield entry.path
+            else:  # a FIFO would block for ever, and a link may lead in circles
+                complain(Refusal("skipped: not a regular file"), entry.path)
+
+
+@contextlib.contextmanager
+def open_input(path: str, follow_links: bool) -> Iterator[Channel]:
+    if path == STANDARD:
+        yield Channel(0, STDIN_NAME)
+        return
+    mode = os.stat(path).st_mode
+    if stat.S_ISDIR(mode):
+        raise Refusal("is a directory: use -r for the files in it, or tar for one archive")
+    if not follow_links and stat.S_ISREG(mode) and os.path.islink(path):  # `<(command)` is a link to a pipe
+        raise Refusal("skipped: a symbolic link; -f or -c follows it")
+    descriptor = os.open(path, os.O_RDONLY | BINARY)
+    try:
+        yield Channel(descriptor, path)
+    finally:
+        os.close(descriptor)
+
+
+def remove_input(source: Channel) -> bool:
+    """Remove a file that has been read to its end. False means that it is no ordinary file, and stays."""
+    if not source.is_regular:
+        return False
+    if _version(os.stat(source.name)) != _version(source.status):
+        raise Refusal("not removed: it changed while it was being read")
+    if source.tell() != source.status.st_size:  # as under /proc
+        return False
+    os.unlink(source.name)
+    return True
+
+
+def _version(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

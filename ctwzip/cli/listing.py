@@ -1,0 +1,78 @@
+"""The output of `ctwzip list`."""
+
+from ctwzip.cli.channel import Channel
+from ctwzip.cli.messages import printable
+from ctwzip.cli.outputs import STDOUT_NAME
+from ctwzip.streams.sizes import format_need
+from ctwzip.streams.summary import Summary
+
+_HEADINGS = ("compressed", "original", "ratio", "blocks", "memory", "method", "name")
+_NUMERIC_COLUMNS = 5
+
+
+class Listing:
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
+        self._archives: list[tuple[str, Summary]] = []
+
+    def add(self, name: str, summary: Summary) -> None:
+        self._archives.append((name, summary))
+
+    def finish(self) -> None:
+        text = self._json() if self._as_json else self._table()
+        Channel(1, STDOUT_NAME).write(text.encode())
+
+    def _json(self) -> str:
+        import json
+
+        entries = [
+            {"name": name, **summary._asdict(), "ratio": _ratio(summary)} for name, summary in self._archives
+        ]
+        return json.dumps(entries, indent=2) + "\n"
+
+    def _table(self) -> str:
+        if not self._archives:
+            return ""
+        archives = self._archives
+        if len(archives) > 1:
+            archives = [*archives, ("(total)", _total([summary for _, summary in archives]))]
+        rows = [_HEADINGS, *(_row(*archive) for archive in archives)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = (
+            "  ".join(
+                cell.rjust(width) if column < _NUMERIC_COLUMNS else cell.ljust(width)
+                for column, (cell, width) in enumerate(zip(row[:-1], widths, strict=False))
+            )
+            + f"  {row[-1]}\n"
+            for row in rows
+        )
+        return "".join(lines)
+
+
+def _ratio(summary: Summary) -> float | None:
+    return summary.compressed_size / summary.original_size if summary.original_size else None
+
+
+def _row(name: str, summary: Summary) -> tuple[str, ...]:
+    ratio = _ratio(summary)
+    return (
+        str(summary.compressed_size),
+        str(summary.original_size),
+        "-" if ratio is None else f"{ratio:.3f}",
+        str(summary.blocks),
+        format_need(summary.memory_needed),
+        "; ".join([*summary.methods, *(f"dictionary {name}" for name in summary.dictionaries)]),
+        printable(name),
+    )
+
+
+def _total(summaries: list[Summary]) -> Summary:
+    return Summary(
+        compressed_size=sum(summary.compressed_size for summary in summaries),
+        original_size=sum(summary.original_size for summary in summaries),
+        streams=sum(summary.streams for summary in summaries),
+        blocks=sum(summary.blocks for summary in summaries),
+        methods=[],
+        memory_needed=max(summary.memory_needed for summary in summaries),
+        dictionaries=[],
+    )

@@ -1,0 +1,49 @@
+"""Lines for the user, on stderr."""
+
+import os
+import sys
+
+from ctwzip.errors import CTWError
+
+# What a command may meet through no fault of its own. ImportError is how a library fails to fit in memory.
+FAILURES = (CTWError, OSError, MemoryError, ImportError)
+
+
+class Refusal(CTWError):
+    """The command will not do this to a file. `name` is for a file other than the input."""
+
+    def __init__(self, cause: str, name: str | None = None) -> None:
+        super().__init__(cause)
+        self.filename = name
+
+
+def printable(text: str) -> str:
+    """Escape what a terminal would obey, and the bytes of a name that are not valid text."""
+    return "".join(character if character.isprintable() else _escape(character) for character in text)
+
+
+def _escape(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":
+        return f"\\x{ord(character) & 0xFF:02x}"
+    return character.encode("unicode_escape").decode()
+
+
+def say(line: str, prefix: str = "ctwzip: ") -> None:
+    if sys.stderr is not None:
+        print(prefix + printable(line), file=sys.stderr, flush=True)
+
+
+def explain(error: BaseException, name: str | None = None) -> str:
+    """Name the file and the cause. An error that knows its own file overrules `name`."""
+    filename = getattr(error, "filename", None)
+    if isinstance(filename, str | bytes):
+        name = os.fsdecode(filename)
+    if isinstance(error, MemoryError):
+        cause = "out of memory"
+    else:
+        cause = getattr(error, "strerror", None) or " ".join(str(error).split()) or type(error).__name__
+    return cause if name is None else f"{name}: {cause}"
+
+
+def on_terminal() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()

@@ -1,0 +1,127 @@
+"""`ctwzip` itself: a subcommand if the first argument names one, and otherwise gzip's spelling."""
+
+import importlib
+import os
+from typing import Any
+
+import click
+
+from ctwzip.cli import parameters
+from ctwzip.cli.commands import examples, perform
+from ctwzip.cli.messages import FAILURES, explain, say
+from ctwzip.cli.request import Action
+from ctwzip.version import __version__
+
+# Each is imported only when it runs, so the summaries for --help stand here.
+SUBCOMMANDS = {
+    "compress": ("commands:compress", "Compress files."),
+    "decompress": ("commands:decompress", "Restore files."),
+    "test": ("commands:test", "Verify archives."),
+    "list": ("commands:list_", "Show what archives hold."),
+    "analyze": ("analyze:analyze", "Compare predictors' log loss and regret on a file."),
+    "tree": ("tree:tree", "Show the most probable context trees of a file."),
+}
+
+
+class Root(click.Command):
+    def make_context(
+        self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
+    ) -> click.Context:
+        extra["help_option_names"] = ["-h", "--help"]
+        if args and args[0] in SUBCOMMANDS:
+            module, name = SUBCOMMANDS[args[0]][0].split(":")
+            command: click.Command = getattr(importlib.import_module(f"ctwzip.cli.{module}"), name)
+            return command.make_context(f"{info_name} {args[0]}", args[1:], parent, **extra)
+        if args and not extra.get("resilient_parsing"):
+            _catch_misspelling(args[0])
+        return super().make_context(info_name, args, parent, **extra)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        return super().invoke(ctx) if ctx.command is self else ctx.command.invoke(ctx)
+
+    def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_usage(ctx.command_path, "[COMMAND] [OPTIONS] [FILES]...")
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in SUBCOMMANDS.items()])
+        super().format_options(ctx, formatter)
+
+
+def _catch_misspelling(word: str) -> None:
+    """Stop before the other arguments are compressed as if the word were only a missing file."""
+    if word.isalpha() and not os.path.lexists(word):
+        import difflib
+
+        for name in difflib.get_close_matches(word.lower(), SUBCOMMANDS, n=1, cutoff=0.7):
+            raise click.UsageError(f"{word}: no such file or command. Did you mean '{name}'?")
+
+
+def _complete(ctx: click.Context, _: click.Parameter, incomplete: str) -> list[Any]:
+    from click.shell_completion import CompletionItem
+
+    items = [CompletionItem(incomplete, type="file")]
+    if not any(ctx.params.values()):
+        items += [
+            CompletionItem(name, help=summary)
+            for name, (_, summary) in SUBCOMMANDS.items()
+            if name.startswith(incomplete)
+        ]
+    return items
+
+
+def _act_as_gzip(decompress: bool, test: bool, listing: bool, **options: Any) -> None:
+    for word in options["files"][:1]:
+        if word in SUBCOMMANDS and not os.path.lexists(word):
+            raise click.UsageError(f"the command '{word}' must come before the options")
+    action: Action = "list" if listing else "test" if test else "decompress" if decompress else "compress"
+    perform(action, **options)
+
+
+root = click.version_option(__version__, "-V", "--version", message="ctwzip %(version)s")(
+    Root(
+        "ctwzip",
+        callback=_act_as_gzip,
+        params=[
+            click.Argument(["files"], nargs=-1, type=parameters.PATH, shell_complete=_complete),
+            parameters.flag("-d", "--decompress", help="Decompress."),
+            parameters.flag("-t", "--test", help="Test archives."),
+            parameters.flag("-l", "--list", "listing", help="List archives."),
+            *parameters.WRITING,
+            *parameters.COMMON,
+            *parameters.COMPRESSING,
+            *parameters.CODING,
+            *parameters.DECOMPRESSING,
+            parameters.QUICK,
+            parameters.JSON,
+        ],
+        help="Compress or restore files by context-tree weighting.\n\n"
+        "Without a command it acts as gzip does, but keeps its input. "
+        "With no file, or with -, it goes from standard input to standard output.",
+        epilog=examples(
+            "ctwzip book1                   write book1.ctw",
+            "ctwzip -d book1.ctw            restore book1",
+            "ctwzip -dc book1.ctw | less    read it",
+            "tar -I ctwzip -cf a.tar.ctw a  pack a folder",
+            "ctwzip compress --help         help on a command",
+        ),
+    )
+)
+
+
+def run() -> int:
+    """Return the exit status. Every error is one line."""
+    try:
+        status = root.main(prog_name="ctwzip", standalone_mode=False)
+    except click.UsageError as error:
+        cause = error.format_message()
+        command = "ctwzip" if error.ctx is None else error.ctx.command_path
+        say(f"{cause if cause.endswith(('.', '?', ')')) else cause + '.'} See '{command} --help'.")
+        return error.exit_code
+    except click.ClickException as error:
+        say(error.format_message())
+        return error.exit_code
+    except FAILURES as error:
+        say(explain(error))
+        return 1
+    return status if isinstance(status, int) else 0

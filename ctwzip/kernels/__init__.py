@@ -1,1 +1,1 @@
-"""The jitted code of the compressor. Importing any module here imports numba."""
+"""The jitted code of the compressor. Every module here but `layout` imports numba."""

@@ -1,11 +1,13 @@
 """A 32-bit binary arithmetic coder with carry propagation (Witten, Neal and Cleary, 1987; Martin, 1979).
 
 It knows only (probability, bit). A probability is the chance of a one, as an integer from 1 to
-CERTAIN - 1. The interval's width stays between 2^31 and 2^32, and rounding favours the less likely
-bit: that one never costs more than its log loss, and the other at most 2^-29 bits more.
+CERTAIN - 1. The interval keeps more than 2^31 units, and each bit gets its full share of all but one
+of them. So however extreme its probability, a bit costs less than 2^-30 bits above its log loss.
 """
 
 from typing import NamedTuple
+
+import numpy as np
 
 from ctwzip.kernels.jit import Array, kernel, leading_zeros
 
@@ -28,9 +30,7 @@ class Coder(NamedTuple):
 @kernel
 def split(width: int, probability: int) -> int:
     """Return the size of the interval's lower part, which stands for a one: from 1 to `width`."""
-    if probability <= HALF:
-        return (width * probability >> PRECISION) + 1
-    return width - (width * (CERTAIN - probability) >> PRECISION)
+    return int(np.int64(np.uint64(width) * np.uint64(probability) >> np.uint64(PRECISION))) + 1
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The append-only table of block methods. A block is a pure function of its bytes and its recipe."""
 
-from ctwzip.methods.dictionary import Dictionary
+from ctwzip.methods.dictionary import MAX_DICTIONARY_SIZE, Dictionary
 from ctwzip.methods.recipe import (
     DEFAULT,
     FAST,
@@ -20,6 +20,7 @@ __all__ = [
     "FAST",
     "MAX_BLOCK_SIZE",
     "MAX_DEPTH",
+    "MAX_DICTIONARY_SIZE",
     "STORED",
     "STRONG",
     "TEXTBOOK",

@@ -1,42 +1,93 @@
 """Look up a recipe's method and run it."""
 
 from collections.abc import Callable
+from typing import Protocol
 
-from ctwzip.errors import CorruptError, UnsupportedError
+from ctwzip.errors import LimitError, UnsupportedError
+from ctwzip.kernels.layout import Shape
 from ctwzip.methods.dictionary import Dictionary
-from ctwzip.methods.recipe import STORED, Encoded, Progress, Recipe
+from ctwzip.methods.engine import Engine
+from ctwzip.methods.recipe import DEFAULT, FAST, STORED, STRONG, TEXTBOOK, Encoded, Progress, Recipe
+from ctwzip.methods.stored import Stored, as_stored
+from ctwzip.methods.textbook import Textbook
+
+
+class Method(Protocol):
+    """A way to code a block. The functions below say what each member is for."""
+
+    @property
+    def parameters(self) -> range: ...
+
+    def describe(self, parameter: int) -> str: ...
+
+    def memory_needed(self, parameter: int, size: int, dictionary_size: int) -> int: ...
+
+    def choices(self, parameter: int) -> range:
+        """The parameters that may stand in for this one to save memory, or to use more; best first."""
+
+    def prepare(self, decoding: bool, on_compile: Callable[[], None] | None) -> None: ...
+
+    def encode(
+        self, parameter: int, data: bytes, dictionary: Dictionary | None, progress: Progress | None
+    ) -> Encoded | None:
+        """Return None if the payload would not be shorter than `data`."""
+
+    def decode(
+        self, parameter: int, payload: bytes, size: int, dictionary: Dictionary | None, progress: Progress | None
+    ) -> bytes: ...
+
+
+METHODS: dict[int, Method] = {
+    STORED: Stored(),
+    TEXTBOOK: Textbook(),
+    FAST: Engine(FAST, "fast", Shape(6, 0, 0), shortest_copy=64, strands=4, shortest_strand=1 << 18),
+    DEFAULT: Engine(DEFAULT, "default", Shape(8, 1, 4), shortest_copy=512, strands=1, shortest_strand=1 << 20),
+    STRONG: Engine(STRONG, "strong", Shape(16, 1, 4), shortest_copy=1024, strands=1, shortest_strand=1 << 20),
+}
+
+
+def _method(recipe: Recipe) -> Method:
+    if recipe.method not in METHODS or recipe.parameter not in METHODS[recipe.method].parameters:
+        raise UnsupportedError(f"method {recipe.method} with parameter {recipe.parameter} needs a newer ctwzip")
+    return METHODS[recipe.method]
 
 
 def check(recipe: Recipe) -> None:
     """Raise UnsupportedError unless this release knows the method and its parameter."""
-    if recipe != (STORED, 0):
-        raise UnsupportedError(f"method {recipe.method} needs a newer ctwzip")
+    _method(recipe)
 
 
 def describe(recipe: Recipe) -> str:
     """Name a recipe for people."""
-    return "stored"
+    return _method(recipe).describe(recipe.parameter)
 
 
 def memory_needed(recipe: Recipe, size: int, dictionary_size: int = 0) -> int:
     """Bound the bytes that coding one block takes in either direction, its input and output included."""
-    return 2 * size
+    return _method(recipe).memory_needed(recipe.parameter, size, dictionary_size)
 
 
 def recipe_within(recipe: Recipe, memory: int, size: int, dictionary_size: int = 0) -> Recipe:
     """Give `recipe` the largest table with which a block needs at most `memory`, or raise LimitError."""
-    return recipe
+    for parameter in _method(recipe).choices(recipe.parameter):
+        candidate = Recipe(recipe.method, parameter)
+        needed = memory_needed(candidate, size, dictionary_size)
+        if needed <= memory:
+            return candidate
+    raise LimitError(f"blocks of {size} bytes need at least {-(-needed >> 20)} MiB of memory")
 
 
 def prepare(recipe: Recipe, decoding: bool, on_compile: Callable[[], None] | None = None) -> None:
-    """Load the recipe's kernel now rather than on first use. `on_compile` hears of a slow first run."""
+    """Load the recipe's kernels now rather than on first use. `on_compile` hears of each that is slow."""
+    _method(recipe).prepare(decoding, on_compile)
 
 
 def encode(
     recipe: Recipe, data: bytes, dictionary: Dictionary | None = None, progress: Progress | None = None
 ) -> Encoded:
     """Code one block. The payload is never longer than `data`. Safe in threads, and releases the GIL."""
-    return Encoded(Recipe(STORED, 0), data, 8.0 * len(data))
+    method, data = _method(recipe), bytes(data)
+    return (method.encode(recipe.parameter, data, dictionary, progress) if data else None) or as_stored(data)
 
 
 def decode(
@@ -47,6 +98,4 @@ def decode(
     progress: Progress | None = None,
 ) -> bytes:
     """Return `size` bytes or raise CorruptError. A bad payload may give wrong bytes: check them."""
-    if len(payload) != size:
-        raise CorruptError("a stored block's sizes differ")
-    return payload
+    return _method(recipe).decode(recipe.parameter, bytes(payload), size, dictionary, progress)

@@ -1,0 +1,71 @@
+"""The match model: predict that the bytes which followed an earlier occurrence follow again."""
+
+import numpy as np
+
+from ctwzip.kernels.features import OLDER, OLDEST, RECENT
+from ctwzip.kernels.jit import Array, Record, kernel, leading_zeros, prefetch
+
+LONGEST_CHECK = 24  # bytes compared when a candidate is found; a match this long looks for no other
+MOST_MISSES = 8
+RECOVERED = 16  # a length at which earlier misses are forgiven
+
+
+@kernel
+def advance(match: Record, past: Array, byte: int) -> None:
+    """Step past `byte`. A wrong match is kept for a while: edited copies often resume."""
+    agreed = (match.pointer != 0) & (past[np.uint64(match.pointer)] == byte)
+    match.length = match.length + 1 if agreed else 0
+    match.misses = 0 if match.length >= RECOVERED else match.misses + (not agreed)
+    alive = (match.pointer != 0) & (match.misses <= MOST_MISSES) & (match.pointer + 1 < len(past))
+    match.pointer = match.pointer + 1 if alive else 0
+
+
+@kernel
+def summary(match: Record, past: Array) -> int:
+    """Describe the match in 16 bits, for use as a context: the byte that it predicts, and its record."""
+    record = 1 + min(match.length, 32) // 8 + 8 * min(match.misses, 2)
+    return past[np.uint64(match.pointer)] | record << 8 if match.pointer else 0
+
+
+@kernel
+def aim(match: Record, positions: Array, features: Array, key_length: int) -> None:
+    """Hash the latest `key_length` bytes, at most twelve, and start to fetch their bucket."""
+    bits = 8 * key_length
+    key = (features[RECENT] & (1 << min(bits, 32)) - 1) * 0x2C1B3C6D
+    key = (key + (features[OLDER] & (1 << min(max(bits - 32, 0), 32)) - 1)) * 0x297A2D39
+    key = (key + (features[OLDEST] & (1 << max(bits - 64, 0)) - 1) + key_length) * 0x2F0B4A879E3779B1
+    match.bucket = key >> 40 & len(positions) - 1
+    prefetch(positions, match.bucket)
+
+
+@kernel
+def look_up(match: Record, positions: Array, past: Array, position: int, key_length: int) -> None:
+    """Move to the latest occurrence of the key, if it agrees for longer than the match has."""
+    candidate = positions[np.uint64(match.bucket)]
+    positions[np.uint64(match.bucket)] = position
+    if match.length < LONGEST_CHECK and candidate != match.pointer:
+        length, limit = 0, min(LONGEST_CHECK, candidate, position)
+        while length < limit and past[np.uint64(candidate - 1 - length)] == past[np.uint64(position - 1 - length)]:
+            length += 1
+        if length >= key_length and length > match.length:
+            match.pointer, match.length, match.misses = candidate, length, 0
+
+
+@kernel
+def expect(match: Record, past: Array, paths: Array) -> None:
+    """Predict this byte's decisions, and grade the match from 1 to 60 by its length and misses."""
+    length = min(match.length, 127) + 1
+    half_octaves = 63 - leading_zeros(length * length)
+    match.grade = 1 + half_octaves + 15 * min(match.misses, 3) if match.pointer else 0
+    match.path = paths[past[np.uint64(match.pointer)]]
+
+
+@kernel
+def vote(match: Record) -> float:
+    return float(np.float32((4 * (match.path & 1) - 2) * (match.grade != 0)))
+
+
+@kernel
+def follow(match: Record, bit: int) -> None:
+    match.grade = match.grade if match.path & 1 == bit else 0
+    match.path >>= 1

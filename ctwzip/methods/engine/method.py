@@ -1,0 +1,109 @@
+"""A block's way through the engine: survey it, take out the easy pieces, filter, and model the rest."""
+
+import operator
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ctwzip.kernels.layout import Shape
+from ctwzip.methods.dictionary import Dictionary, remembered
+from ctwzip.methods.engine import model, pieces, profile, state, survey
+from ctwzip.methods.engine.cursor import Cursor
+from ctwzip.methods.engine.profile import Profile
+from ctwzip.methods.engine.run import LARGEST_KEPT_TABLE_BITS, Run, kernel_for
+from ctwzip.methods.recipe import Encoded, Progress, Recipe
+from ctwzip.native import Buffer, Kernel
+
+CONVERT_CALLS = Kernel("calls", "converter")
+TABLE_BYTES_PER_LANE = 16  # for each byte of input; a larger table gains under 0.1%
+LARGEST_RECORD = 1 << 16  # a block up to this size is modelled as its dictionary is, which is primed once
+COPIES_OF_A_BLOCK = 5
+
+
+class Engine(NamedTuple):
+    method: int
+    family: str  # of models
+    shape: Shape  # of all of them
+    shortest_copy: int  # a shorter repeat costs less when modelled
+    strands: int
+    shortest_strand: int
+
+    @property
+    def parameters(self) -> range:
+        return state.TABLE_BITS
+
+    def describe(self, parameter: int) -> str:
+        size = f"{1 << parameter - 20}M" if parameter >= 20 else f"{1 << parameter - 10}K"
+        return f"{self.family}/{size}"
+
+    def memory_needed(self, parameter: int, size: int, dictionary_size: int) -> int:
+        states = 2 if dictionary_size and parameter <= LARGEST_KEPT_TABLE_BITS else 1
+        return states * sum(state.sizes(self.shape, parameter)) + COPIES_OF_A_BLOCK * size + 2 * dictionary_size
+
+    def choices(self, parameter: int) -> range:
+        return state.TABLE_BITS[::-1]
+
+    def prepare(self, decoding: bool, on_compile: Callable[[], None] | None) -> None:
+        surveys = () if decoding else (survey.HISTOGRAM, survey.LAGS, survey.CALL_GAIN, pieces.SCAN)
+        for kernel in (kernel_for(self.shape), CONVERT_CALLS, *surveys):
+            kernel.load(on_compile)
+
+    def encode(
+        self, parameter: int, data: bytes, dictionary: Dictionary | None, progress: Progress | None
+    ) -> Encoded | None:
+        sample = dictionary.data if dictionary else b""
+        is_record = bool(sample) and len(data) <= LARGEST_RECORD
+        if dictionary and is_record:
+            chosen = remembered(dictionary, "profile", lambda: survey.classify(sample))
+        else:
+            chosen = survey.classify(data)
+        plan = pieces.Plan(data, self.shortest_copy, chosen.record_length)
+        residue = plan.residue()
+        if progress:
+            progress(len(data) - len(residue))
+
+        bits = self._table_bits(parameter, len(sample) + len(residue))
+        coded = None
+        if len(residue):
+            chosen = chosen if is_record else self.fit(chosen, residue, sample)
+            coded = Run(model.load(self.family, chosen.kind), chosen, bits, dictionary, progress).encode(residue)
+        if coded is None:
+            chosen, bits = Profile(model.TEXT), state.TABLE_BITS[0]
+        code, loss = coded or (b"", 0.0)
+        written = plan.written(modelled=coded is not None)
+        head = profile.write(chosen, has_pieces=bool(written))
+        if len(head) + len(written) + len(code) >= len(data):
+            return None
+        return Encoded(Recipe(self.method, bits), b"".join((head, written, code)), loss + 8 * len(written))
+
+    def _table_bits(self, most: int, size: int) -> int:
+        wanted = (size * self.shape.lanes * TABLE_BYTES_PER_LANE).bit_length()
+        return min(max(wanted, state.TABLE_BITS[0]), most)
+
+    def fit(self, chosen: Profile, residue: Buffer, sample: bytes = b"") -> Profile:
+        """Complete a profile for `residue`, and filter that in place if the profile says so."""
+        filters_calls = chosen.kind == model.BINARY and not sample and survey.has_calls(residue)
+        if filters_calls:
+            CONVERT_CALLS(residue, False)
+        counts = list(map(operator.add, survey.histogram(residue), survey.histogram(sample)))
+        return chosen._replace(
+            tree=survey.choose_tree(model.load(self.family, chosen.kind), counts),
+            strands=self.strands if len(residue) >= self.strands * self.shortest_strand else 1,
+            filters_calls=filters_calls,
+        )
+
+    def decode(
+        self, parameter: int, payload: bytes, size: int, dictionary: Dictionary | None, progress: Progress | None
+    ) -> bytes:
+        cursor = Cursor(payload)
+        chosen, has_pieces = profile.read(cursor)
+        first_piece = Cursor(payload, cursor.position)
+        modelled = pieces.residue_size(cursor, size) if has_pieces else size
+        if progress:
+            progress(size - modelled)
+        residue = Buffer(0)
+        if modelled:
+            run = Run(model.load(self.family, chosen.kind), chosen, parameter, dictionary, progress)
+            residue = run.decode(memoryview(payload)[cursor.position :], modelled)
+        if chosen.filters_calls:
+            CONVERT_CALLS(residue, True)
+        return pieces.assemble(first_piece, size, residue.view) if has_pieces else bytes(residue.view)

@@ -1,0 +1,76 @@
+"""Code a residue with the engine's kernel."""
+
+import contextlib
+import functools
+from typing import NamedTuple
+
+from ctwzip.kernels.layout import Block, Shape, State
+from ctwzip.methods.dictionary import Dictionary, remembered
+from ctwzip.methods.drive import drive, log_loss, silenced
+from ctwzip.methods.engine import state as states
+from ctwzip.methods.engine import tree
+from ctwzip.methods.engine.model import Model
+from ctwzip.methods.engine.profile import Profile
+from ctwzip.methods.recipe import Progress
+from ctwzip.native import Buffer, Kernel
+
+SPELL = 32768
+LARGEST_KEPT_TABLE_BITS = 26  # a dictionary keeps primed states up to this size
+
+
+@functools.cache
+def kernel_for(shape: Shape) -> Kernel:
+    return Kernel("engine", "engine", *shape)
+
+
+class Run(NamedTuple):
+    """All that encoder and decoder must agree on."""
+
+    model: Model
+    profile: Profile
+    table_bits: int
+    dictionary: Dictionary | None = None
+    progress: Progress | None = None
+
+    def encode(self, residue: Buffer) -> tuple[memoryview, float] | None:
+        """Return the code and its log loss, or None if it is no shorter than the residue."""
+        code = Buffer(len(residue))
+        _, length, loss = self._code(False, len(residue), residue, code)
+        return (code.view[:length], loss) if length < len(residue) else None
+
+    def decode(self, code: memoryview, size: int) -> Buffer:
+        past, _, _ = self._code(True, size, Buffer(0), Buffer.holding(code))
+        return past.part(len(past) - 1 - size, size)
+
+    def _code(self, decoding: bool, size: int, source: Buffer, code: Buffer) -> tuple[Buffer, int, float]:
+        sample = self.dictionary.data if self.dictionary else b""
+        past = Buffer.holding(sample, room=size + 1)
+        block = Block(decoding, len(sample), self.profile.strands, self.profile.record_length, source, past, code)
+        with self._state() as state:
+            return past, self.advance(block, state, self.progress), log_loss(state.tally)
+
+    def advance(self, block: Block, state: State, progress: Progress | None) -> int:
+        """Code the whole of `block`, and return the length of its code."""
+        kernel, size = kernel_for(self.model.shape), len(block.past) - 1 - block.start
+        decisions = tree.tables(self.profile.tree or self.model.tree, self.model.order)
+
+        def step(start: int, end: int) -> int:
+            finish = end == size and not block.decoding
+            return kernel(end - start, finish, block, self.model.constants, decisions, state)
+
+        return drive(step, size, SPELL, progress)
+
+    def _state(self) -> contextlib.AbstractContextManager[State]:
+        if self.dictionary is None or self.table_bits > LARGEST_KEPT_TABLE_BITS:
+            return contextlib.nullcontext(self._first_state())
+        key = (self.model, self.profile.record_length, self.profile.tree, self.table_bits)
+        return remembered(self.dictionary, key, lambda: states.Primed(self._first_state())).copy()
+
+    def _first_state(self) -> State:
+        state = states.fresh(self.model, self.table_bits)
+        if self.dictionary:
+            sample = self.dictionary.data
+            block = Block(False, 0, 1, self.profile.record_length, sample, Buffer(len(sample) + 1), Buffer(0))
+            self.advance(block, state, silenced(self.progress))
+            states.forget_place(state)
+        return state

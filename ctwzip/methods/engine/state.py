@@ -1,0 +1,61 @@
+"""The engine's memory: new, or primed with a dictionary."""
+
+import contextlib
+from collections.abc import Iterator
+
+from ctwzip.kernels import layout
+from ctwzip.kernels.layout import Shape, State
+from ctwzip.methods.engine.model import Model
+from ctwzip.native import Buffer
+
+TABLE_BITS = range(16, 31)
+TABLE_BYTES_PER_POSITION = 128
+
+
+def sizes(shape: Shape, table_bits: int) -> State:
+    """Return the bytes of each member."""
+    rows = layout.ROWS_PER_SELECTOR * shape.selectors
+    return State(
+        tally=layout.TALLY_BYTES,
+        strands=layout.MOST_STRANDS * layout.STRAND_BYTES,
+        matches=layout.MOST_STRANDS * layout.MOST_MATCHES * layout.MATCH_BYTES,
+        decisions=(layout.SLOT_WORDS - 1) * layout.DECISION_BYTES,
+        slots=4 * layout.MOST_LANES,
+        table=1 << table_bits,
+        positions=4 * (1 << table_bits) // TABLE_BYTES_PER_POSITION if shape.matches else 0,
+        followers=4 * layout.FOLLOWER_WORDS if rows else 0,
+        maps=4 * layout.HISTORY_STATES * shape.lanes if rows else 0,
+        weights=4 * layout.INPUTS_PER_LANE * shape.lanes * rows,
+        wear=4 * rows,
+    )
+
+
+def fresh(model: Model, table_bits: int) -> State:
+    state = State(*map(Buffer, sizes(model.shape, table_bits)))
+    state.maps.view[:], state.weights.view[:] = model.first_maps, model.first_weights
+    return state
+
+
+def forget_place(state: State) -> None:
+    """Keep what has been learnt, and get ready for another block."""
+    for buffer in (state.tally, state.strands, state.matches):
+        buffer.view[:] = bytes(len(buffer))
+
+
+class Primed:
+    """A state that has read a dictionary. Each block works on a copy."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._spare: list[State] = []  # copying into used memory is far quicker than into new
+
+    @contextlib.contextmanager
+    def copy(self) -> Iterator[State]:
+        try:
+            state = self._spare.pop()
+        except IndexError:
+            state = State(*(Buffer(len(buffer)) for buffer in self._state))
+        for source, target in zip(self._state, state, strict=True):
+            target.view[:] = source.view
+        yield state
+        self._spare.append(state)

@@ -1,0 +1,79 @@
+"""The encoder's choice of a profile. A decoder needs none of this."""
+
+import itertools
+
+from ctwzip.methods.engine import model, tree
+from ctwzip.methods.engine.profile import Profile
+from ctwzip.native import Buffer, Kernel
+
+HISTOGRAM, LAGS, CALL_GAIN = Kernel("survey", "histogram"), Kernel("survey", "lags"), Kernel("calls", "gain")
+
+LONGEST_LAG = 4096
+SHORTEST_SURVEYED = 2048
+# A lag is a record length if bytes that far apart are nearer than at the median lag by RECORD_PERCENT,
+# and the records are numbers if by NUMBERS_PERCENT. A longer lag must beat a shorter by LONGER_PERCENT.
+RECORD_PERCENT, NUMBERS_PERCENT, LONGER_PERCENT = 8, 12, 5
+CONTROLS = [byte for byte in range(32) if byte not in b"\t\n\f\r\x1b"]
+BYTES_PER_CALL_GAINED = 2000
+SHORTEST_WITH_OWN_TREE = 8192
+
+
+def histogram(data: bytes | Buffer) -> list[int]:
+    counts = Buffer(4 * 256)
+    HISTOGRAM(data, counts)
+    return counts.view.cast("i").tolist()
+
+
+def _is_text(counts: list[int]) -> bool:
+    """Text has few control bytes, and its histogram is jagged where that of a picture is smooth."""
+    jaggedness = sum(abs(left - right) for left, right in itertools.pairwise(counts))
+    return 50 * sum(counts[byte] for byte in CONTROLS) <= sum(counts) < 4 * jaggedness
+
+
+def _is_utf16(data: bytes) -> bool:
+    """In one script, nearly every other byte is one of a few."""
+    for half in (data[:65536:2], data[1:65536:2]):
+        if 10 * sum(map(half.count, range(8))) > 9 * len(half) and 20 * data[:65536].count(b"\0\0") < len(half):
+            return data[:65536].count(b" \0") + data[:65536].count(b"\0 ") > len(half) // 50
+    return False
+
+
+def _record_length(data: bytes) -> tuple[int, int]:
+    """Return the likeliest record length, and by how many percent it stands out."""
+    buffer = Buffer(4 * min(LONGEST_LAG + 1, len(data) // 8))
+    LAGS(data, buffer)
+    distances, best = buffer.view.cast("i").tolist(), 2
+    for lag in range(3, len(distances)):
+        if 100 * distances[lag] < (100 - LONGER_PERCENT) * distances[best]:
+            best = lag
+    median = sorted(distances)[len(distances) // 2]
+    return best, 100 * (median - distances[best]) // max(median, 1)
+
+
+def classify(data: bytes) -> Profile:
+    """Choose the kind of model, and the record length."""
+    counts = histogram(data)
+    if _is_text(counts):
+        return Profile(model.WIDE_TEXT if 4 * sum(counts[128:]) > len(data) else model.TEXT)
+    if len(data) < SHORTEST_SURVEYED:
+        return Profile(model.BINARY)
+    if _is_utf16(data):
+        return Profile(model.WIDE_TEXT, 2)
+    length, percent = _record_length(data)
+    return Profile(model.NUMBERS if percent >= NUMBERS_PERCENT else model.BINARY, length * (percent >= RECORD_PERCENT))
+
+
+def has_calls(residue: Buffer) -> bool:
+    return CALL_GAIN(residue, Buffer(4 * 4093), Buffer(4 * 4093)) > len(residue) // BYTES_PER_CALL_GAINED + 8
+
+
+def choose_tree(chosen: model.Model, counts: list[int]) -> bytes:
+    """Design a tree for these counts, or return nothing if the model's own is about as good."""
+    if sum(counts) < SHORTEST_WITH_OWN_TREE:
+        return b""
+    own = tree.design(counts, chosen.order, chosen.spec["alignment"])
+    with_own, with_model = (
+        sum(counts[byte] * depth for byte, depth in tree.depths(written, chosen.order).items())
+        for written in (own, chosen.tree)
+    )
+    return own if with_model - with_own > chosen.spec["decisions_per_tree_byte"] * len(own) else b""

@@ -1,0 +1,43 @@
+"""The block method that codes nothing."""
+
+from collections.abc import Callable
+
+from ctwzip.errors import CorruptError
+from ctwzip.methods.dictionary import Dictionary
+from ctwzip.methods.recipe import STORED, Encoded, Progress, Recipe
+
+
+class Stored:
+    parameters = range(1)
+
+    def describe(self, parameter: int) -> str:
+        return "stored"
+
+    def memory_needed(self, parameter: int, size: int, dictionary_size: int) -> int:
+        return 2 * size
+
+    def choices(self, parameter: int) -> range:
+        return self.parameters
+
+    def prepare(self, decoding: bool, on_compile: Callable[[], None] | None) -> None:
+        """There is no kernel."""
+
+    def encode(
+        self, parameter: int, data: bytes, dictionary: Dictionary | None, progress: Progress | None
+    ) -> Encoded:
+        if progress:
+            progress(len(data))
+        return as_stored(data)
+
+    def decode(
+        self, parameter: int, payload: bytes, size: int, dictionary: Dictionary | None, progress: Progress | None
+    ) -> bytes:
+        if len(payload) != size:
+            raise CorruptError("a stored block's two sizes differ")
+        if progress:
+            progress(size)
+        return payload
+
+
+def as_stored(data: bytes) -> Encoded:
+    return Encoded(Recipe(STORED, 0), data, 8.0 * len(data))

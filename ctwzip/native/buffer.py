@@ -1,0 +1,69 @@
+"""Memory for kernels, fenced by pages that fault: the kernels themselves check no bounds."""
+
+import array
+import contextlib
+import ctypes
+import errno
+import mmap
+import os
+from collections.abc import Iterable
+
+HUGE_PAGE = 1 << 21
+PAGE = mmap.PAGESIZE
+
+if os.name == "posix":
+    _mprotect = ctypes.CDLL(None).mprotect
+    _mprotect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+
+
+def _map(size: int) -> mmap.mmap:
+    try:
+        # Private, so that a forked child does not write into its parent's model.
+        return mmap.mmap(-1, size, mmap.MAP_PRIVATE) if os.name == "posix" else mmap.mmap(-1, size)
+    except OSError as error:
+        if error.errno == errno.ENOMEM:
+            raise MemoryError(f"cannot allocate {size} bytes") from None
+        raise
+
+
+class Buffer:
+    """`size` zero bytes. They end where the fence starts, so they are as aligned as `size` is."""
+
+    def __init__(self, size: int) -> None:
+        alignment = HUGE_PAGE if size >= HUGE_PAGE else PAGE
+        paged = -(-size // PAGE) * PAGE
+        memory = _map(paged + alignment + PAGE)
+        base = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        start = PAGE + -(base + PAGE) % alignment
+        end = start + paged
+        if alignment == HUGE_PAGE and hasattr(mmap, "MADV_HUGEPAGE"):
+            with contextlib.suppress(OSError):  # only a hint: tables are read at random
+                memory.madvise(mmap.MADV_HUGEPAGE)
+        if os.name == "posix":
+            _mprotect(base + start - PAGE, PAGE, 0)
+            _mprotect(base + end, PAGE, 0)
+        self.address = base + end - size
+        self.view = memoryview(memory)[end - size : end]
+
+    @classmethod
+    def holding(cls, *parts: bytes | memoryview, room: int = 0) -> "Buffer":
+        """Copy `parts` end to end, and leave `room` zero bytes after them."""
+        buffer, at = cls(sum(map(len, parts)) + room), 0
+        for part in parts:
+            buffer.view[at : at + len(part)] = part
+            at += len(part)
+        return buffer
+
+    @classmethod
+    def of(cls, kind: str, numbers: Iterable[float]) -> "Buffer":
+        """Store `numbers` as the `array` module's type `kind`."""
+        return cls.holding(array.array(kind, numbers).tobytes())
+
+    def part(self, start: int, size: int) -> "Buffer":
+        """Return a window on the same memory."""
+        part = object.__new__(Buffer)
+        part.address, part.view = self.address + start, self.view[start : start + size]
+        return part
+
+    def __len__(self) -> int:
+        return len(self.view)

@@ -1,0 +1,58 @@
+"""What object code depends on: the CPU, the compilers and the kernels' sources."""
+
+import functools
+import hashlib
+import importlib.util
+import os
+import sys
+
+import llvmlite
+import llvmlite.binding as llvm
+
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+@functools.cache
+def cpu() -> tuple[str, str]:
+    """Return the CPU's name and features, with numba's overrides."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    llvm.initialize_native_asmparser()
+    name, features = os.environ.get("NUMBA_CPU_NAME"), os.environ.get("NUMBA_CPU_FEATURES")
+    if features is None:
+        try:
+            features = "" if name == "generic" else llvm.get_host_cpu_features().flatten()
+        except RuntimeError:  # LLVM cannot ask every operating system
+            features = ""
+    return name or llvm.get_host_cpu_name(), features
+
+
+def machine() -> llvm.TargetMachine:
+    name, features = cpu()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(name, features, opt=3, reloc="pic", codemodel="small")
+
+
+def _sources() -> list[str]:
+    paths = []
+    for layer in ("kernels", "native"):
+        directory = os.path.join(PACKAGE, layer)
+        paths += [os.path.join(directory, name) for name in sorted(os.listdir(directory))]
+    numba = importlib.util.find_spec("numba")  # importing it would take longer than most runs
+    if numba and numba.origin:
+        paths.append(os.path.join(os.path.dirname(numba.origin), "_version.py"))
+    return [path for path in paths if path.endswith(".py")]
+
+
+@functools.cache
+def fingerprint() -> str | None:
+    """Hash all that object code depends on, or return None if the sources cannot be read."""
+    facts = (cpu(), llvm.get_process_triple(), llvmlite.__version__, sys.version_info[:2])
+    digest = hashlib.sha256(repr(facts).encode())
+    try:
+        for path in _sources():
+            with open(path, "rb") as file:
+                digest.update(hashlib.sha256(file.read()).digest())
+    except OSError:
+        return None
+    return digest.hexdigest()[:24]

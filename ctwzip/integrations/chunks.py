@@ -1,0 +1,27 @@
+"""What the codecs of both Zarr formats share: a chunk is one ordinary stream."""
+
+from typing import TYPE_CHECKING
+
+import ctwzip
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+# Arrays name their codec by this in their metadata: never change it.
+CODEC_NAME = "ctwzip"
+DEFAULT_LEVEL = 6
+
+
+def check_level(level: object) -> None:
+    """Refuse a bad level when the array is defined, not when its first chunk is written."""
+    if type(level) is not int or not 1 <= level <= 9:
+        raise ValueError(f"level must be a whole number from 1 to 9, not {level!r}")
+
+
+# Zarr and Dask already work on many chunks at once, so a chunk gets one thread.
+def encode(chunk: "ReadableBuffer", level: int) -> bytes:
+    return ctwzip.compress(chunk, level=level, threads=1)
+
+
+def decode(chunk: "ReadableBuffer") -> bytes:
+    return ctwzip.decompress(chunk, threads=1)

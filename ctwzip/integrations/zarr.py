@@ -1,0 +1,46 @@
+"""The codec for Zarr format 3, which Zarr finds through an entry point."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+from ctwzip.integrations import chunks
+from ctwzip.integrations.extras import needs_extra
+
+with needs_extra("zarr"):
+    from zarr.abc.codec import BytesBytesCodec
+
+if TYPE_CHECKING:
+    from zarr.core.array_spec import ArraySpec
+    from zarr.core.buffer import Buffer
+
+__all__ = ["CTWCodec"]
+
+
+@dataclass(frozen=True)
+class CTWCodec(BytesBytesCodec):
+    """Compresses each chunk at `level`, from 1 to 9."""
+
+    is_fixed_size = False
+
+    level: int = chunks.DEFAULT_LEVEL
+
+    def __post_init__(self) -> None:
+        chunks.check_level(self.level)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        return cls(**data.get("configuration", {}))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": chunks.CODEC_NAME, "configuration": {"level": self.level}}
+
+    async def _encode_single(self, chunk: "Buffer", spec: "ArraySpec") -> "Buffer":
+        packed = await asyncio.to_thread(chunks.encode, chunk.to_bytes(), self.level)
+        return spec.prototype.buffer.from_bytes(packed)
+
+    async def _decode_single(self, chunk: "Buffer", spec: "ArraySpec") -> "Buffer":
+        return spec.prototype.buffer.from_bytes(await asyncio.to_thread(chunks.decode, chunk.to_bytes()))
+
+    def compute_encoded_size(self, input_byte_length: int, chunk_spec: "ArraySpec") -> int:
+        raise NotImplementedError("a compressed size depends on the data")

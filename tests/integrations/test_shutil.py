@@ -1,0 +1,81 @@
+import io
+import os
+import pwd
+import shutil
+import tarfile
+
+import pytest
+
+import ctwzip
+from ctwzip.integrations import register
+
+
+@pytest.fixture(autouse=True)
+def tree(tmp_path):
+    register()
+    (tmp_path / "tree/inner").mkdir(parents=True)
+    (tmp_path / "tree/inner/file").write_bytes(b"contents\n" * 100)
+    (tmp_path / "tree/link").symlink_to("inner/file")
+    return tmp_path / "tree"
+
+
+def members(archive):
+    with ctwzip.open(archive) as file, tarfile.open(fileobj=file) as tar:
+        return {member.name: member for member in tar}
+
+
+def test_a_tree_comes_back(tree, tmp_path):
+    archive = shutil.make_archive(tmp_path / "new/backup", "ctwtar", tree)
+    assert os.listdir(tmp_path / "new") == ["backup.tar.ctw"]
+    shutil.unpack_archive(archive, tmp_path / "out")
+    assert (tmp_path / "out/inner/file").read_bytes() == b"contents\n" * 100
+    assert os.readlink(tmp_path / "out/link") == "inner/file"
+
+
+def test_members_are_those_of_shutils_own_tar(tree, tmp_path):
+    options = {"root_dir": tmp_path, "base_dir": "tree", "owner": pwd.getpwuid(1).pw_name, "group": "no such"}
+    ours = shutil.make_archive(str(tmp_path / "a"), "ctwtar", **options)
+    with tarfile.open(shutil.make_archive(str(tmp_path / "a"), "tar", **options)) as tar:
+        assert [each.get_info() for each in members(ours).values()] == [each.get_info() for each in tar]
+
+
+def test_an_archive_inside_its_tree_does_not_hold_itself(tree):
+    for _ in range(2):
+        archive = shutil.make_archive(tree / "backup", "ctwtar", tree)
+        assert set(members(archive)) == {".", "./inner", "./inner/file", "./link"}
+
+
+def test_a_dry_run_writes_nothing_and_a_failure_keeps_the_older_archive(tree, tmp_path):
+    older = tmp_path / "backup.tar.ctw"
+    older.write_bytes(b"older")
+    assert shutil.make_archive(tmp_path / "backup", "ctwtar", tree, dry_run=True) == str(older)
+    with pytest.raises(FileNotFoundError):
+        shutil.make_archive(tmp_path / "backup", "ctwtar", tree, "missing")
+    assert older.read_bytes() == b"older"
+    assert sorted(os.listdir(tmp_path)) == ["backup.tar.ctw", "tree"]
+
+
+def test_a_member_cannot_escape_unless_the_caller_trusts_it(tmp_path):
+    archive = tmp_path / "escaping.tar.ctw"
+    with ctwzip.open(archive, "wb") as file, tarfile.open(fileobj=file, mode="w") as tar:
+        tar.addfile(tarfile.TarInfo("../escaped"), io.BytesIO())
+    (tmp_path / "out").mkdir()
+    with pytest.raises(tarfile.OutsideDestinationError):
+        shutil.unpack_archive(archive, tmp_path / "out")
+    assert not (tmp_path / "escaped").exists()
+    shutil.unpack_archive(archive, tmp_path / "out", filter="fully_trusted")
+    assert (tmp_path / "escaped").exists()
+
+
+def test_damage_after_the_last_member_is_noticed(tree, tmp_path):
+    archive = shutil.make_archive(tmp_path / "backup", "ctwtar", tree)
+    with open(archive, "ab") as file:
+        file.write(ctwzip.compress(bytes(1 << 18)) + ctwzip.compress(b"tail")[:-1])
+    with pytest.raises(ctwzip.CorruptError):
+        shutil.unpack_archive(archive, tmp_path / "out")
+
+
+def test_an_archive_that_holds_no_tar_is_a_read_error(tmp_path):
+    (tmp_path / "text.tar.ctw").write_bytes(ctwzip.compress(b"no tar"))
+    with pytest.raises(shutil.ReadError, match="holds no tar archive"):
+        shutil.unpack_archive(tmp_path / "text.tar.ctw", tmp_path / "out")

@@ -20,8 +20,10 @@ import ctwzip
 from ctwzip import methods
 from ctwzip.container.frame import MAGIC
 from ctwzip.streams.levels import LEVELS
+from ctwzip.streams.options import resolve_decoding
+from ctwzip.streams.salvage import Output, salvage
 from ctwzip.streams.summary import summarise
-from tests.archives import assemble, coded_blocks, noise, reframe, salvaged, source_of, split, text
+from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
 # The first level of each method of the engine, and the textbook model at its extremes and in between.
 SUBJECTS = {
@@ -142,7 +144,7 @@ def try_other_readers(archive, data, rng):
         start = file.seek(rng.randrange(len(data)))
         assert file.read(1) in (data[start : start + 1], b"")
     with contextlib.suppress(ctwzip.CTWError):
-        salvaged(archive, **OPTIONS)
+        salvage(source_of(archive), resolve_decoding(OPTIONS), Output(write=len), note=len)
 
 
 def main():

@@ -12,11 +12,11 @@ from ctwzip.cli.operations import Operation
 from ctwzip.cli.outputs import NewFile, open_output
 from ctwzip.cli.request import Request
 from ctwzip.container.foreign import LONGEST_SIGNATURE, foreign_format, not_an_archive
-from ctwzip.methods import Dictionary
+from ctwzip.errors import LimitError
+from ctwzip.methods import MAX_DICTIONARY_SIZE, Dictionary
 from ctwzip.streams.options import resolve_encoding
 
 SUFFIX = ".ctw"
-MAX_DICTIONARY_SIZE = 16 << 20
 
 
 class Batch:
@@ -70,10 +70,10 @@ class Batch:
             return None
         with blaming(f"dictionary {path}"), open(path, "rb") as file:
             self._protected.append(os.fstat(file.fileno()))
-            sample = file.read(MAX_DICTIONARY_SIZE + 1)
-        if len(sample) > MAX_DICTIONARY_SIZE:
-            raise Refusal(f"a dictionary may hold {MAX_DICTIONARY_SIZE >> 20} MiB at most", path)
-        return Dictionary(sample)
+            try:
+                return Dictionary(file.read(MAX_DICTIONARY_SIZE + 1))
+            except LimitError as error:
+                raise Refusal(str(error), path) from None
 
     def _paths(self) -> Iterator[str]:
         request = self._request

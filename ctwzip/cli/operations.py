@@ -25,6 +25,7 @@ class Operation:
         self._request = request
         self._settings = settings
         self._source = source
+        self._explained = False
         self._watched = on_terminal() and not request.quiet
         total = source.status.st_size if source.seekable() and request.span is None else None
         self._meter = Meter(source.name, total)
@@ -100,5 +101,9 @@ class Operation:
     def _load_kernel(self, recipe: Recipe, decoding: bool = True) -> None:
         """Kernels load themselves when first used; loading one early lets us explain a slow first run."""
         if self._watched and self._settings.executor is None:
-            line = "compiling the model for this machine; later runs start at once"
-            methods.prepare(recipe, decoding, on_compile=lambda: self._meter.say(line))
+            methods.prepare(recipe, decoding, on_compile=self._explain_compiling)
+
+    def _explain_compiling(self) -> None:
+        if not self._explained:
+            self._explained = True
+            self._meter.say("compiling the model for this machine; later runs start at once")

@@ -33,6 +33,8 @@ class ArrayKernel(Kernel):
         if name and (code := cache.read(name)):
             with contextlib.suppress(RuntimeError):
                 return loader._link(code)
+        if on_compile:
+            on_compile()
         from ctwzip.native import compiler
         from ctwzip.theory.kernels import entries
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ctwzip.theory import checks
 from ctwzip.theory.checks import Context, Floats, Integers, Symbols
 from ctwzip.theory.numerics import log
-from ctwzip.theory.predictor import BasePredictor, step_by_step
+from ctwzip.theory.predictor import BasePredictor
 
 
 class MarkovChain(BasePredictor):
@@ -85,7 +85,23 @@ class TreeSource(BasePredictor):
         self._recent.appendleft(symbol)
 
     def _losses(self, symbols: Integers) -> Floats:
-        return step_by_step(self, symbols)
+        history = np.concatenate([np.array(self._recent, np.int64)[::-1], symbols])
+        self._recent.extendleft(history[len(symbols) :].tolist())
+        leaves = tree_contexts(history, self.k, list(self._parameters))
+        return -log(np.array(list(self._parameters.values()))[leaves, symbols])
+
+
+def tree_contexts(history: Integers, k: int, leaves: list[Context]) -> Integers:
+    """Return the index of the leaf that each symbol follows. The history starts with a full context."""
+    depth = max(map(len, leaves))
+    inner = sorted(inner_nodes(leaves))
+    number = {context: index for index, context in enumerate(leaves + inner)}
+    children = np.array([[number[(*context, symbol)] for symbol in range(k)] for context in inner])
+    nodes = np.full(len(history) - depth, number[()])
+    for lag in range(1, depth + 1):
+        descending = np.flatnonzero(nodes >= len(leaves))
+        nodes[descending] = children[nodes[descending] - len(leaves), history[descending + depth - lag]]
+    return nodes
 
 
 def inner_nodes(leaves: Iterable[Context]) -> set[Context]:

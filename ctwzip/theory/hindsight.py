@@ -9,7 +9,7 @@ import numpy as np
 
 from ctwzip.theory import checks
 from ctwzip.theory.checks import Context, Floats, Integers, Symbols
-from ctwzip.theory.experts import checked_leaves, inner_nodes
+from ctwzip.theory.experts import checked_leaves, tree_contexts
 from ctwzip.theory.mixture import common_alphabet
 from ctwzip.theory.numerics import earlier_occurrences, x_log_x
 from ctwzip.theory.predictor import Predictor, alphabet_of, log_loss
@@ -113,19 +113,6 @@ def markov_contexts(history: Integers, k: int, order: int) -> Integers:
         if numbers.max(initial=0) >> 32:  # renumber before a product can overflow
             numbers = np.unique(numbers, return_inverse=True)[1].reshape(numbers.shape)
     return numbers
-
-
-def tree_contexts(history: Integers, k: int, leaves: list[Context]) -> Integers:
-    """Return the index of the leaf that each symbol follows. The history starts with `depth` of past."""
-    depth = max(map(len, leaves))
-    inner = sorted(inner_nodes(leaves))
-    number = {context: index for index, context in enumerate(leaves + inner)}
-    children = np.array([[number[(*context, symbol)] for symbol in range(k)] for context in inner])
-    nodes = np.full(len(history) - depth, number[()])
-    for lag in range(1, depth + 1):
-        descending = np.flatnonzero(nodes >= len(leaves))
-        nodes[descending] = children[nodes[descending] - len(leaves), history[descending + depth - lag]]
-    return nodes
 
 
 def ml_increments(contexts: Integers, symbols: Integers, k: int) -> Floats:

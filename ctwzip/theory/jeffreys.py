@@ -20,7 +20,7 @@ DIFFERENCE_STEP = 2e-4  # in the unit cube; balances rounding against the error 
 STENCIL = {-2: 1 / 12, -1: -8 / 12, 1: 8 / 12, 2: -1 / 12}  # a first derivative, to fourth order
 # The posterior is measured in standard deviations from its peak.
 NEGLIGIBLE_DISTANCE = 8.0
-RESOLVED_SPAN = 4.0
+RESOLVED_SPAN = 5.0
 
 
 def fisher_integral(information: Callable[..., ArrayLike], bounds: ArrayLike) -> float:
@@ -77,7 +77,7 @@ class Family:
         step = 1 / POINTS
         while step > 1e-10:
             pattern = np.clip(point + step * offsets, 0, 1)
-            values = _log_likelihoods(log(self._probabilities(pattern)), counts)
+            values = _log_likelihoods(log(self._probabilities(pattern).T), counts)
             point = pattern[values.argmax()]
             step *= 1.5 if values.argmax() else 0.5
         return Fit(-float(values.max()), tuple(self._box.parameters(point).tolist()))
@@ -85,7 +85,7 @@ class Family:
     @cached_property
     def _cells(self) -> list[Cell]:
         # Rounding leaves a singular matrix with a small determinant, so compare it with the diagonal.
-        probes = np.random.default_rng(0).uniform(0.1, 0.9, (POINTS, self.dimension))
+        probes = np.random.default_rng(0).uniform(0.1, 0.9, (POINTS**2, self.dimension))
         matrices = self._information(probes)
         diagonals = np.diagonal(matrices, axis1=1, axis2=2)
         if not (
@@ -196,21 +196,20 @@ class _Grid:
             self._adopt(patches)
 
     def _axes_to_split(self, log_likelihoods: Floats) -> dict[int, int]:
-        possible = log_likelihoods > -np.inf
-        if not possible.any():
+        peak = log_likelihoods.max()
+        if peak == -np.inf:
             return {}
-        distances = np.sqrt(2 * (log_likelihoods.max() - log_likelihoods)).reshape(len(self._patches), -1)
-        nearest = distances.min(axis=1)
-        span = np.where(possible.reshape(distances.shape), distances, 0).max(axis=1) - nearest
+        shape = (len(self._patches), *[POINTS] * self._family.dimension)
+        within = tuple(range(1, len(shape)))
+        distances = np.sqrt(2 * (peak - log_likelihoods)).reshape(shape)
+        nearest = distances.min(axis=within, keepdims=True)
+        # An impossible node has no distance, and must not make its cell split for ever.
+        distances = np.where(np.isinf(distances), np.nan_to_num(nearest), distances)
+        spans = np.array([np.ptp(distances, axis=axis, keepdims=True).max(axis=within) for axis in within])
         # The peak may lie between the nodes, and so be nearer than any of them.
-        coarse = np.flatnonzero((span > RESOLVED_SPAN) & (nearest - span / 8 < NEGLIGIBLE_DISTANCE))
-        axes = {}
-        for index in coarse.tolist():
-            cell = np.nan_to_num(distances[index], posinf=nearest[index]).reshape(
-                [POINTS] * self._family.dimension
-            )
-            axes[index] = int(np.argmax([np.ptp(cell, axis=axis).max() for axis in range(cell.ndim)]))
-        return axes
+        near = nearest.ravel() - spans.sum(axis=0) / 8 < NEGLIGIBLE_DISTANCE
+        coarse = np.flatnonzero(near & (spans.max(axis=0) > RESOLVED_SPAN))
+        return dict(zip(coarse.tolist(), spans.argmax(axis=0)[coarse].tolist(), strict=True))
 
     def _patch(self, cell: Cell) -> _Patch:
         return _Patch(cell, self._family._probabilities(cell.points))
@@ -220,12 +219,13 @@ class _Grid:
         self.points = np.concatenate([patch.cell.points for patch in patches])
         self.log_masses = log(np.concatenate([patch.cell.masses for patch in patches]))
         self.probabilities = np.concatenate([patch.probabilities for patch in patches])
-        self._log_probabilities = log(self.probabilities)
+        self._log_probabilities = log(self.probabilities.T.copy())
 
 
 def _log_likelihoods(log_probabilities: Floats, counts: Integers) -> Floats:
+    """`log_probabilities` has a row for each symbol, and a column for each node."""
     seen = counts > 0  # 0 ln 0 = 0
-    return np.asarray((log_probabilities[:, seen] * counts[seen]).sum(axis=1))
+    return np.asarray(np.einsum("a,an->n", counts[seen].astype(np.float64), log_probabilities[seen]))
 
 
 def _given_density(information: Callable[..., ArrayLike], box: Box, points: Floats) -> Floats:

@@ -20,7 +20,6 @@ from ctwzip.theory.predictor import HorizonPredictor
 
 MAX_NEWTON_WEIGHTS = 4096  # Newton's methods keep a square matrix of this side
 MAX_NEWTON_STEPS = 200
-MAX_SCORE_SPREAD = 600  # beyond it, exp(-spread) nears the smallest floating-point number
 
 
 class _OnlineLogistic(HorizonPredictor):
@@ -29,8 +28,10 @@ class _OnlineLogistic(HorizonPredictor):
         super().__init__(checks.whole_number("the alphabet size k", k, 2), len(self._features))
         self.radius = checks.positive("radius", radius)
         self._weights = np.zeros((self.k - 1) * self._features.shape[1])
+        # A gradient is at most this many rows long, and two scores differ by at most this x |w| |x|.
+        self._stretch = 1.0 if self.k == 2 else math.sqrt(2)
         longest = float(np.linalg.norm(self._features, axis=1).max(initial=0.0)) or 1.0
-        self._largest_gradient = longest * (1.0 if self.k == 2 else math.sqrt(2))
+        self._largest_gradient = self._stretch * longest
         self._diameter = 2 * self.radius
 
     @property
@@ -52,12 +53,12 @@ class _OnlineLogistic(HorizonPredictor):
             errors = np.exp(log_probabilities)
             errors[symbol] -= 1
             self._seen += 1
-            self._weights = self._descend(np.outer(errors[1:], row).ravel())
+            self._weights = self._descend(np.outer(errors[1:], row).ravel(), row, math.exp(-losses[position]))
         return losses
 
     @abstractmethod
-    def _descend(self, gradient: Floats) -> Floats:
-        """Return the next weights."""
+    def _descend(self, gradient: Floats, row: Floats, probability: float) -> Floats:
+        """Return the next weights. `probability` is the one that the symbol had."""
 
 
 class LogisticGD(_OnlineLogistic):
@@ -74,7 +75,7 @@ class LogisticGD(_OnlineLogistic):
         """The guarantee against `best_logistic`, up to the horizon, in nats."""
         return gradient_descent_bound(self._diameter, self._largest_gradient, self.horizon)
 
-    def _descend(self, gradient: Floats) -> Floats:
+    def _descend(self, gradient: Floats, row: Floats, probability: float) -> Floats:
         step = self._diameter / (self._largest_gradient * math.sqrt(self._seen))
         weights = self._weights - step * gradient
         return weights * (self.radius / max(float(np.linalg.norm(weights)), self.radius))
@@ -83,10 +84,11 @@ class LogisticGD(_OnlineLogistic):
 class LogisticONS(_OnlineLogistic):
     """Logistic regression by Online Newton Step (Hazan, Agarwal and Kale, 2007). Its regret grows as ln T.
 
-    `features` is as for `LogisticGD`. The step is -A^-1 gradient / `curvature`, where A sums the outer
-    products of the gradients. The default curvature is the largest with a guarantee. It shrinks as
-    exp(-radius x the longest row), and learning slows with it: where that product is above 5 or so,
-    a curvature near 1/2 usually does far better, though it guarantees nothing.
+    `features` is as for `LogisticGD`. A step is w - A^-1 g, projected in the norm of A, where A sums
+    gamma g g^T over the gradients g. The guarantee needs the loss to curve by at least gamma (g . v)^2 / 2
+    along every v within the radius. The paper has one gamma for all steps: give it as `curvature`. But to
+    be safe it must be as small as exp(-radius x the longest row), and then almost nothing is learnt. So by
+    default each step has its own safe gamma, in proportion to the probability that its symbol had.
     """
 
     def __init__(
@@ -94,39 +96,44 @@ class LogisticONS(_OnlineLogistic):
     ) -> None:
         super().__init__(features, radius, k)
         _check_newton_size(len(self._weights))
-        spread = self.radius * self._largest_gradient  # the most by which two scores can differ
-        if curvature is None and spread > MAX_SCORE_SPREAD:
-            raise ValueError(
-                f"with radius x the longest row near {spread:.3g}, no step is small enough for a guarantee: "
-                "scale the features, lower the radius, or give a curvature"
-            )
-        exp_concavity = math.exp(-spread) / (self.k - 1)
-        self._safe_curvature = min(1 / (self._largest_gradient * self._diameter), exp_concavity) / 2
-        self.curvature = (
-            self._safe_curvature if curvature is None else checks.positive("curvature", curvature)
-        )
-        # A starts as I / (curvature x diameter)^2. Its inverse is kept in units of that start.
-        self._inverse = np.eye(len(self._weights))
+        self.curvature = None if curvature is None else checks.positive("curvature", curvature)
+        # The paper's start for A; or else about the most that the loss on one row can curve.
+        start = self.curvature * self._diameter**2 if self.curvature else 4 / self._largest_gradient**2
+        self._inverse = start * np.eye(len(self._weights))  # of A
 
     @property
     def regret_bound(self) -> float:
         """The guarantee against `best_logistic`, up to the horizon, in nats; infinite if there is none."""
-        if self.curvature > self._safe_curvature:
+        size, gradient, diameter = len(self._weights), self._largest_gradient, self._diameter
+        least_odds = math.exp(-self.radius * gradient) / (self.k - 1)  # the loss's exp-concavity
+        if self.curvature is None:
+            least = _safe_curvature(least_odds / (1 + least_odds), gradient * diameter)
+            log_determinant = size * math.log1p(4 * self.horizon / size)  # of A, over that of its start
+            return log_determinant / (2 * least) + (self.radius * gradient) ** 2 / 8 if least else math.inf
+        if self.curvature > min(1 / (gradient * diameter), least_odds) / 2:
             return math.inf
-        return newton_step_bound(
-            len(self._weights), self._diameter, self._largest_gradient, self.curvature, self.horizon
-        )
+        return newton_step_bound(size, diameter, gradient, self.curvature, self.horizon)
 
-    def _descend(self, gradient: Floats) -> Floats:
-        scaled = self.curvature * self._diameter * gradient
-        direction = self._inverse @ scaled
-        damping = 1 + scaled @ direction
-        self._inverse -= np.outer(direction, direction) / damping  # the Sherman-Morrison formula
-        weights = self._weights - self._diameter * direction / damping
+    def _descend(self, gradient: Floats, row: Floats, probability: float) -> Floats:
+        spread = self._stretch * float(np.linalg.norm(row)) * self._diameter
+        curvature = self.curvature or _safe_curvature(probability, spread)
+        direction = self._inverse @ gradient
+        damping = 1 + curvature * (gradient @ direction)
+        self._inverse -= curvature * np.outer(direction, direction) / damping  # by Sherman and Morrison
+        weights = self._weights - direction / damping
         if np.linalg.norm(weights) <= self.radius:
             return np.asarray(weights)
         inverse_values, axes = np.linalg.eigh(self._inverse)
         return _project(weights, 1 / inverse_values, axes, self.radius)
+
+
+def _safe_curvature(probability: float, spread: float) -> float:
+    """Return a gamma that holds along any v that moves two scores apart by at most `spread`.
+
+    The Hessian H is at least probability x g g^T, and at t v it has shrunk by at most exp(-t spread).
+    Integrating twice puts the loss v^T H v / (2 + spread) or more above its tangent.
+    """
+    return 2 * probability / (2 + spread)
 
 
 def best_logistic(features: ArrayLike, radius: float, sequence: Symbols, *, k: int = 2) -> Fit[Floats]:

@@ -12,6 +12,8 @@ from ctwzip.theory import checks
 from ctwzip.theory.checks import Floats, Integers, Symbols
 from ctwzip.theory.numerics import log
 
+MAX_SAMPLE = 1 << 28
+
 
 @runtime_checkable
 class Predictor(Protocol):
@@ -136,7 +138,7 @@ def probability(predictor: Predictor, sequence: Symbols) -> float:
 
 def sample(predictor: Predictor, length: int, *, seed: int | np.random.Generator | None = None) -> Integers:
     """Draw a continuation of what `predictor` has seen, from a copy: the predictor itself is unchanged."""
-    length = checks.whole_number("length", length)
+    length = checks.whole_number("length", length, most=MAX_SAMPLE)
     k = alphabet_of(predictor)
     check_room(predictor, length)
     source = copy.deepcopy(predictor)

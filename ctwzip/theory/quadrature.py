@@ -81,6 +81,7 @@ def cover(density: Density, dimension: int) -> list[Cell]:
         splits = [halve(density, cell, axis) for axis in range(dimension)]
         changes = [abs(sum(half.masses.sum() for half in halves) - cell.masses.sum()) for halves in splits]
         axis = int(np.argmax(changes))
+        scale = max(scale, cell.masses.sum())  # the first nodes may all have missed a narrow peak
         narrowest = cell.widths[axis] <= NARROWEST
         if changes[axis] <= scale * (NARROWEST_TOLERANCE if narrowest else TOLERANCE):
             cells += splits[axis]

@@ -55,6 +55,11 @@ def test_the_parametrisation_does_not_matter():
     assert by_odds.best(sequence).parameters == pytest.approx([1 / 3])
 
 
+def test_a_prior_confined_to_a_small_part_of_the_bounds():
+    by_log_odds = theory.Family(lambda x: [1 / (1 + math.exp(x)), 1 / (1 + math.exp(-x))], (-700, 500))
+    assert by_log_odds.fisher_integral() == pytest.approx(math.pi, rel=1e-5)
+
+
 def test_regret_tends_to_the_expansion_inside_a_curved_family():
     genotypes = theory.Family(lambda p: [p * p, 2 * p * (1 - p), (1 - p) ** 2], (0, 1))
     sequence = np.repeat(range(3), [9000, 42_000, 49_000])

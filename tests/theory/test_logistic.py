@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ctwzip import theory
+from ctwzip.theory.logistic import _safe_curvature
 
 RANDOM = np.random.default_rng(0)
 FEATURES = RANDOM.uniform(-1, 1, (4000, 2))
@@ -18,6 +19,31 @@ def test_learners_approach_the_best_weights(learner):
     never_learning = len(LABELS) * math.log(2) - best.loss
     assert theory.regret(model, LABELS, best) < min(model.regret_bound, never_learning / 4)
     assert np.linalg.norm(model.weights) <= 1.5 + 1e-12
+
+
+def test_newton_steps_learn_within_a_generous_radius():
+    best = theory.best_logistic(FEATURES, 20, LABELS)
+    descent, newton = (
+        theory.regret(kind(FEATURES, 20), LABELS, best) for kind in (theory.LogisticGD, theory.LogisticONS)
+    )
+    assert newton < descent
+
+
+@pytest.mark.parametrize("k", [2, 3, 5])
+def test_the_default_curvature_keeps_its_parabola_below_the_loss(k):
+    random = np.random.default_rng(k)
+    for scale in np.geomspace(0.01, 20, 2000):
+        scores, move = random.normal(0, scale, (2, k))
+        before, after = (np.logaddexp.reduce(each) - each[0] for each in (scores, scores + move))
+        slope = np.exp(scores - np.logaddexp.reduce(scores)) @ move - move[0]
+        curvature = _safe_curvature(math.exp(-before), np.ptp(move))
+        assert after >= before + slope + curvature * slope**2 / 2 - 1e-12
+
+
+def test_the_constant_curvature_has_a_guarantee_only_if_small_enough():
+    safe, unsafe = (theory.LogisticONS(FEATURES, 1, curvature=curvature) for curvature in (0.12, 0.13))
+    assert theory.regret(safe, LABELS, theory.best_logistic(FEATURES, 1, LABELS)) <= safe.regret_bound < 100
+    assert unsafe.regret_bound == math.inf
 
 
 def test_a_newton_step_follows_its_definition():
@@ -64,7 +90,6 @@ def test_huge_scores_give_finite_losses():
         (lambda: theory.LogisticGD([1, 2], 1), "a row for each step"),
         (lambda: theory.LogisticGD([[1], [math.nan]], 1), "row 1"),
         (lambda: theory.LogisticGD([[1]], math.inf), "radius"),
-        (lambda: theory.LogisticONS([[1e4]], 1), "scale the features"),
         (lambda: theory.LogisticONS(np.zeros((1, 10**5)), 1), "too many"),
         (lambda: theory.best_logistic([[1]], 1, [0, 1]), "only 1 rows"),
     ],

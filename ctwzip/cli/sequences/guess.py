@@ -1,0 +1,54 @@
+"""Which kind of symbols a file holds, when the user has not said."""
+
+import re
+
+from ctwzip.cli.sequences.text import CONTROL, UNDECODED, is_nucleotides, split
+
+SAMPLE_LINES = 1000
+MOST_TOKENS = 1000  # a larger vocabulary is prose
+LEAST_REPEATS = 3  # of the average token
+LONGEST_TOKEN = 40
+NARROWEST_WRAP = 10
+
+
+def guess_form(text: str) -> str:
+    """Prose and binary data are read as bytes, which leaves nothing out."""
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    if _is_fasta(lines):
+        return "fasta"
+    if UNDECODED.search(text) or CONTROL.search(text):
+        return "bytes"
+    if is_nucleotides(text):
+        return "chars"
+    separated = any(re.search(r"[\s,;]", line) for line in lines)
+    if not separated and _is_wrapped(lines):
+        return "chars"
+    if _is_vocabulary(split(text)):
+        return "tokens"
+    return "bytes" if separated else "chars"
+
+
+def _is_fasta(lines: list[str]) -> bool:
+    """A quoted message starts with '>' too, but its other lines are not runs of residues."""
+    lines = [line for line in lines[:SAMPLE_LINES] if line[0] not in ";#"]
+    body = [line for line in lines if line[0] != ">"]
+    if not body or len(body) == len(lines):
+        return False
+    runs = sum(bool(re.fullmatch(r"[A-Za-z*?.-]+", line)) or is_nucleotides(line) for line in body)
+    return runs >= len(body) * (0.5 if lines[0][0] == ">" else 0.9)
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    """Whether the lines are one string cut to a width, rather than a token each."""
+    if len(lines) <= 1:
+        return True
+    width, last = len(lines[0]), len(lines[-1])
+    even = all(len(line) == width for line in lines[:-1])
+    return even and (last < width or (last == width and (width == 1 or width >= NARROWEST_WRAP)))
+
+
+def _is_vocabulary(tokens: list[str]) -> bool:
+    vocabulary = set(tokens)
+    longest = max(map(len, vocabulary), default=0)
+    repeated = len(vocabulary) * LEAST_REPEATS <= len(tokens)
+    return len(vocabulary) <= MOST_TOKENS and (longest <= 2 or (repeated and longest <= LONGEST_TOKEN))

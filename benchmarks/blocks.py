@@ -14,7 +14,7 @@ from benchmarks.harness.results import measure
 @click.argument("source", required=False, type=click.Path(exists=True, path_type=Path))
 @options.level(6)
 @click.option("--block-size", "blocks", multiple=True, default=("4M", "1M", "256K", "64K"), show_default=True)
-@click.option("--memory", "memories", multiple=True, default=("96M", "48M", "32M"), show_default=True)
+@click.option("--memory", "memories", multiple=True, default=("128M", "64M", "48M"), show_default=True)
 @options.repeats(1)
 def main(
     source: Path | None, level: int, blocks: tuple[str, ...], memories: tuple[str, ...], repeats: int

@@ -1,11 +1,12 @@
 """Sends block work to a Dask distributed cluster."""
 
+import logging
 import pkgutil
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
@@ -92,6 +93,21 @@ def _check_versions(client: distributed.Client) -> None:
 
 
 @contextmanager
+def _without_noise(client: distributed.Client) -> Iterator[None]:
+    """Spare the user Dask's warning of large tasks, which blocks are, and its log of a lost scheduler."""
+
+    def is_news(record: logging.LogRecord) -> bool:
+        return record.levelno > logging.INFO and client.status == "running"
+
+    with ExitStack() as undo:
+        undo.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}))
+        for logger in map(logging.getLogger, ("distributed.batched", "distributed.client")):
+            logger.addFilter(is_news)
+            undo.callback(logger.removeFilter, is_news)
+        yield
+
+
+@contextmanager
 def connect(address: str, *, timeout: float = 5.0) -> Iterator[ClusterExecutor]:
     """Yield an executor for `executor=` that runs on the cluster whose scheduler is at `address`.
 
@@ -105,11 +121,7 @@ def connect(address: str, *, timeout: float = 5.0) -> Iterator[ClusterExecutor]:
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         reason = error.__cause__ or error
         raise ClusterError(f"cannot reach the Dask scheduler at {address!r}: {reason}") from error
-    try:
+    with _without_noise(client), closing(client):
         workers = _count_threads(client, address, timeout)
         _check_versions(client)
-        # Dask warns of any task over 10 MB, and a block is one by design.
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-            yield ClusterExecutor(client, address, workers)
-    finally:
-        client.close()
+        yield ClusterExecutor(client, address, workers)

@@ -108,6 +108,29 @@ def test_an_unreachable_scheduler_is_one_line_and_no_output(closed_address, tmp_
     assert os.listdir(tmp_path) == []
 
 
+def test_a_scheduler_that_dies_under_the_command_is_one_line_and_no_output(tmp_path):
+    with local_cluster(1) as cluster:
+        arguments = [
+            "compress",
+            "-1",
+            f"--block-size={BLOCK}",
+            "--scheduler",
+            cluster.address,
+            "-o",
+            "out.ctw",
+        ]
+        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen([sys.executable, "-m", "ctwzip", *arguments], cwd=tmp_path, **pipes) as process:
+            process.stdin.write(DATA)  # more than a pipe holds, so the command has connected
+            cluster.processes[0].kill()
+            cluster.processes[0].wait()
+            said = process.communicate(DATA, timeout=60)[1].decode()
+    assert process.returncode == 1
+    assert said.count("\n") == 1, said
+    assert "lost the connection" in said
+    assert os.listdir(tmp_path) == []
+
+
 @pytest.mark.parametrize("address", ["", "nonsense://127.0.0.1", "tcp://127.0.0.1:port"])
 def test_a_malformed_address_is_a_cluster_error(address):
     with pytest.raises(ClusterError, match="Dask scheduler"), connect(address, timeout=0.2):

@@ -10,6 +10,7 @@ from ctwzip.theory.compiled import ArrayKernel
 from ctwzip.theory.kernels.layout import BIG, HEADER, NODE, ROOT
 
 FIRST_NODES = 64
+GROWTH = 4  # pages cost nothing until they are touched, and copying touches them
 MAX_NODES = 1 << 26  # 4 GiB
 STEPS_PER_CALL = 1 << 21  # symbols x depths; Python sees Ctrl-C only between calls
 CERTAIN_SCALE = 1 << 30  # stands for infinite odds: no sequence can bring it back to zero
@@ -53,13 +54,13 @@ class ContextTrie:
         return self._header, self._nodes, self._slots, self._path, self._next_path
 
     def _grow(self, learnt: int) -> None:
-        """Double whichever array has no room for another path."""
+        """Enlarge whichever array has no room for another path."""
         if self._header["size"][0] + self.depth + 1 <= len(self._nodes):
             slots = np.zeros(2 * len(self._slots), np.int64)
             REHASH.run(self._slots, slots)
             self._slots = slots
         elif len(self._nodes) < MAX_NODES:
-            nodes = np.zeros(2 * len(self._nodes), NODE)
+            nodes = np.zeros(GROWTH * len(self._nodes), NODE)
             nodes.view(np.uint8)[: self._nodes.nbytes] = self._nodes.view(np.uint8)  # faster than by fields
             self._nodes = nodes
         else:

@@ -138,7 +138,7 @@ def test_published_trees(index):
     assert tree.prior == pytest.approx(expected["map_prior"], rel=1e-9)
 
 
-@pytest.mark.parametrize("index", range(2, 9))  # the others take a gigabyte or more
+@pytest.mark.parametrize("index", range(2, 9))  # the others need more memory
 def test_textbook_losses_on_the_calgary_corpus(index):
     case = real_cases("textbook_ctw")[index]
     bits = bits_of((SHARED / case["input"]["file"]).read_bytes())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ctwzip.kernels.jit import Array, kernel
+from ctwzip.kernels.jit import Array, kernel, prefetch
 from ctwzip.theory.kernels.layout import LINKS, ROOT
 
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
@@ -87,6 +87,13 @@ def extend_path(trie: Trie, symbol: int) -> None:
         if node == ROOT:
             node = add(trie, trie.path[depth], symbol, trie.next_path[depth])
         trie.next_path[depth + 1] = node
+
+
+@kernel
+def look_ahead(trie: Trie, symbol: int) -> None:
+    """Start to fetch the nodes that `symbol` leads to from `next_path`: the deep ones are seldom in cache."""
+    for depth in range(trie.header[0].known + 1):
+        prefetch(trie.nodes, trie.nodes[trie.next_path[depth]].links[symbol % LINKS])
 
 
 @kernel

@@ -13,7 +13,7 @@ from typing import Any
 
 from ctwzip.kernels.jit import Array, kernel
 from ctwzip.theory.kernels.layout import BIG, ROOT
-from ctwzip.theory.kernels.trie import Trie, extend_path, find, has_room
+from ctwzip.theory.kernels.trie import Trie, extend_path, find, has_room, look_ahead
 
 
 @kernel
@@ -75,6 +75,7 @@ def learn(trie: Trie, symbols: Array, probabilities: Array) -> int:
         if not has_room(trie):
             return position
         extend_path(trie, symbols[position])
+        look_ahead(trie, symbols[min(position + 1, len(symbols) - 1)])
         if header.known < header.depth:
             header.known += 1
         else:

@@ -31,7 +31,11 @@ def convert(data: Array, undo: bool) -> int:
     at = next_call(data, 0)
     while at < len(data):
         operand = (read_operand(data, at, low, 2 - low) + (-at if undo else at)) & OFFSET_MASK
-        data[at + 2 - low], data[at + 1], data[at + low] = operand & 255, operand >> 8 & 255, operand >> 16 & 255
+        data[at + 2 - low], data[at + 1], data[at + low] = (
+            operand & 255,
+            operand >> 8 & 255,
+            operand >> 16 & 255,
+        )
         data[at + 3] = 255 * (operand >> 24)
         at = next_call(data, at + 4)
     return 0
@@ -44,7 +48,9 @@ def count_gain(data: Array, offsets: Array, addresses: Array) -> int:
     while at < len(data):
         offset = read_operand(data, at, 0, 2) & OFFSET_MASK
         address = (offset + at) & OFFSET_MASK
-        gain += int(addresses[address % len(offsets)] == address) - int(offsets[offset % len(offsets)] == offset)
+        gain += int(addresses[address % len(offsets)] == address) - int(
+            offsets[offset % len(offsets)] == offset
+        )
         addresses[address % len(offsets)], offsets[offset % len(offsets)] = address, offset
         at = next_call(data, at + 4)
     return gain

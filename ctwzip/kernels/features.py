@@ -82,11 +82,12 @@ def note_rows(strand: Record, past: Array, record_length: int, byte: int) -> Non
     features[ABOVE] = above | far_above << 8 | right << 16 | left << 24
 
     # TREND guesses a number: a straight line down the column, the same for 16-bit little-endian samples
-    # (whose low byte is `byte` now), and the plane through the three neighbours.
+    # (whose low byte is `byte` now), the plane through the three neighbours, and the mean of two.
     sample = above << 8 | left
     line = 2 * sample - (far_above << 8 | past[max(position - 2 * row - 1, 0)])
     plane = min(max(above + byte - left, 0), 255)
-    features[TREND] = (2 * above - far_above) & 255 | (line - byte + 128) & 0xFF00 | plane << 16 | (above + byte) >> 1 << 24
+    high_byte, mean = (line - byte + 128) >> 8 & 255, (above + byte) >> 1
+    features[TREND] = (2 * above - far_above) & 255 | high_byte << 8 | plane << 16 | mean << 24
 
 
 @kernel

@@ -65,7 +65,9 @@ def branch_on(_: Any, bit: Any) -> Any:
         with builder.if_else(builder.icmp_signed("!=", args[0], int64(0))) as blocks:
             for block, value in zip(blocks, (1, 0), strict=True):
                 with block:  # an empty piece of assembly hides the value, or LLVM would drop the branch
-                    hidden = builder.asm(ir.FunctionType(int64, [int64]), " " * value, "=r,0", [int64(value)], True)
+                    hidden = builder.asm(
+                        ir.FunctionType(int64, [int64]), " " * value, "=r,0", [int64(value)], True
+                    )
                     arms.append((hidden, builder.block))
         result = builder.phi(int64)
         for arm in arms:

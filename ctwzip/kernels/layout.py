@@ -16,14 +16,14 @@ ROOT = 256  # of the decision tree; smaller numbers are its leaves, the bytes th
 MOST_LANES = 32
 MOST_STRANDS = 8
 MOST_MATCHES = 2
-MOST_SELECTORS = 12
+MOST_SELECTORS = 8
 HISTORY_STATES = 64
 FOLLOWER_WORDS = 256 + 65536
-INPUTS_PER_LANE = 4
+INPUTS_PER_LANE = 2
 ROWS_PER_SELECTOR = 256
 LOGIT_STEPS, LOGIT_LIMIT = 64, 20  # the logistic function is tabulated in 64ths of a bit, to 20 bits
 
-TALLY_BYTES, STRAND_BYTES, MATCH_BYTES, DECISION_BYTES = 64, 512, 48, 1152
+TALLY_BYTES, STRAND_BYTES, MATCH_BYTES, DECISION_BYTES = 64, 512, 48, 896
 
 
 class Shape(NamedTuple):
@@ -61,7 +61,6 @@ class Rates(NamedTuple):
     keep: Any
     share: Any
     beyond: Any
-    trust: Any
     map_rate: Any
 
 
@@ -71,9 +70,10 @@ class Constants(NamedTuple):
     contexts: Any  # a row for each member of Contexts
     rates: Any  # a row for each member of Rates
     key_lengths: Any  # of the matches
-    selector_keys: Any  # two numbers a selector, which `mixer.py` reads
-    selector_rates: Any  # three numbers a selector: rate, boost, wear
+    selector_keys: Any  # two numbers a selector, which `mixed.py` reads
+    selector_rates: Any  # three numbers a selector: rate, boost, fading
     input_rates: Any
+    negligible: Any  # errors from which nodes, and the mixer, learn nothing
     logistic: Any
 
 
@@ -92,7 +92,8 @@ class State(NamedTuple):
     tally: Any
     strands: Any
     matches: Any
-    decisions: Any
+    decisions: Any  # with a mixer: those of the slot in use
+    weighted: Any  # without: its P_w, a row for each depth
     slots: Any  # where in the table the slots in use lie
     table: Any
     positions: Any

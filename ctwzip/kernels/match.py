@@ -45,7 +45,10 @@ def look_up(match: Record, positions: Array, past: Array, position: int, key_len
     positions[np.uint64(match.bucket)] = position
     if match.length < LONGEST_CHECK and candidate != match.pointer:
         length, limit = 0, min(LONGEST_CHECK, candidate, position)
-        while length < limit and past[np.uint64(candidate - 1 - length)] == past[np.uint64(position - 1 - length)]:
+        while (
+            length < limit
+            and past[np.uint64(candidate - 1 - length)] == past[np.uint64(position - 1 - length)]
+        ):
             length += 1
         if length >= key_length and length > match.length:
             match.pointer, match.length, match.misses = candidate, length, 0
@@ -61,8 +64,9 @@ def expect(match: Record, past: Array, paths: Array) -> None:
 
 
 @kernel
-def vote(match: Record) -> float:
-    return float(np.float32((4 * (match.path & 1) - 2) * (match.grade != 0)))
+def vote(match: Record) -> int:
+    """The match's input to the mixer, as a logit."""
+    return int((4 * (match.path & 1) - 2) * (match.grade != 0))
 
 
 @kernel

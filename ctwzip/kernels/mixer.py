@@ -7,14 +7,12 @@ gradient. So what one situation teaches is shared with all those that have a row
 import numpy as np
 
 from ctwzip.kernels.jit import Array, kernel
-from ctwzip.kernels.lanes import Floats, bits_of, join, load, store, to_floats, total, where
-from ctwzip.kernels.layout import LOGIT_LIMIT, LOGIT_STEPS, Constants, Rates, State
-from ctwzip.kernels.nodes import Nodes
+from ctwzip.kernels.job import Job
+from ctwzip.kernels.lanes import Floats, bits_of, load, store, to_floats, total
+from ctwzip.kernels.layout import LOGIT_LIMIT, LOGIT_STEPS
 
 OCTAVE = 1 << 23  # what doubling adds to a float32's bit pattern
 LAST_STEP = LOGIT_LIMIT * LOGIT_STEPS
-import os
-NEGLIGIBLE_ERROR = 1 / int(os.environ.get("NE", 1024))
 
 
 @kernel
@@ -24,35 +22,30 @@ def stretch(probability: Floats) -> Floats:
 
 
 @kernel
-def squash(logit: float, logistic: Array) -> float:
-    step = min(max(logit * np.float32(LOGIT_STEPS), np.float32(-LAST_STEP)), np.float32(LAST_STEP))
+def squash(logit: Floats, logistic: Array) -> Floats:
+    # In this order the comparisons would turn even a NaN into a step inside the table.
+    step = logit * np.float32(LOGIT_STEPS)
+    step = step if step > np.float32(-LAST_STEP) else np.float32(-LAST_STEP)
+    step = step if step < np.float32(LAST_STEP) else np.float32(LAST_STEP)
     return logistic[np.uint64(np.int64(step) + LAST_STEP)]
 
 
 @kernel
-def lane_inputs(nodes: Nodes, weighted: Floats, recalled: Floats, rates: Rates) -> Floats:
-    """Four opinions a lane: P_w, the estimate as far as its count bears it out, and its history's twice."""
-    own = stretch(where(nodes.seen, nodes.estimate, 0.5)) * (nodes.count / (nodes.count + rates.trust))
-    return join(join(stretch(weighted), own), join(stretch(recalled), (recalled - 0.5) * 4.0))
+def mix(job: Job, rows: Array, inputs: Floats) -> Floats:
+    weights = load(job.state.weights, rows[0], inputs)
+    for selector in range(1, job.shape.selectors):
+        weights = weights + load(job.state.weights, rows[selector], inputs)
+    return squash(total(weights * inputs), job.constants.logistic)
 
 
 @kernel
-def mix(constants: Constants, state: State, rows: Array, selectors: int, inputs: Floats) -> float:
-    weights = load(state.weights, rows[0], inputs)
-    for selector in range(1, selectors):
-        weights = weights + load(state.weights, rows[selector], inputs)
-    return squash(total(weights * inputs), constants.logistic)
-
-
-@kernel
-def descend(constants: Constants, state: State, rows: Array, selectors: int, inputs: Floats, error: float) -> None:
+def descend(job: Job, rows: Array, inputs: Floats, error: Floats) -> None:
     """Take a gradient step. A row learns fast at first, and slows as its squared errors add up."""
-    if abs(error) < np.float32(NEGLIGIBLE_ERROR):
-        return
-    gradient, rates = inputs * load(constants.input_rates, 0, inputs), constants.selector_rates
-    for selector in range(selectors):
+    weights, wear, rates = job.state.weights, job.state.wear, job.constants.selector_rates
+    gradient = inputs * load(job.constants.input_rates, 0, inputs)
+    for selector in range(job.shape.selectors):
         row = np.uint32(rows[selector])
-        rate, boost, wear = rates[3 * selector], rates[3 * selector + 1], rates[3 * selector + 2]
-        state.wear[row] += error * error
-        step = error * (rate + boost / (np.float32(1) + state.wear[row] * wear))
-        store(state.weights, row, load(state.weights, row, inputs) + gradient * step)
+        rate, boost, fading = rates[3 * selector], rates[3 * selector + 1], rates[3 * selector + 2]
+        wear[row] += error * error
+        step = error * (rate + boost / (np.float32(1) + wear[row] * fading))
+        store(weights, row, load(weights, row, inputs) + gradient * step)

@@ -72,7 +72,9 @@ def find_copies(data: Array, noise: Array, shortest: int, anchors: Array, copies
 
 
 @kernel
-def scan(data: Array, shortest: int, noise: Array, copies: Array, counts: Array, followers: Array, anchors: Array) -> int:
+def scan(
+    data: Array, shortest: int, noise: Array, copies: Array, counts: Array, followers: Array, anchors: Array
+) -> int:
     for number in range(len(noise)):
         noise[number] = is_noise(data[number * NOISE_WINDOW : (number + 1) * NOISE_WINDOW], counts, followers)
     return find_copies(data, noise, shortest, anchors, copies)

@@ -30,7 +30,12 @@ class Stored:
         return as_stored(data)
 
     def decode(
-        self, parameter: int, payload: bytes, size: int, dictionary: Dictionary | None, progress: Progress | None
+        self,
+        parameter: int,
+        payload: bytes,
+        size: int,
+        dictionary: Dictionary | None,
+        progress: Progress | None,
     ) -> bytes:
         if len(payload) != size:
             raise CorruptError("a stored block's two sizes differ")

@@ -33,7 +33,12 @@ class Method(Protocol):
         """Return None if the payload would not be shorter than `data`."""
 
     def decode(
-        self, parameter: int, payload: bytes, size: int, dictionary: Dictionary | None, progress: Progress | None
+        self,
+        parameter: int,
+        payload: bytes,
+        size: int,
+        dictionary: Dictionary | None,
+        progress: Progress | None,
     ) -> bytes: ...
 
 
@@ -41,14 +46,18 @@ METHODS: dict[int, Method] = {
     STORED: Stored(),
     TEXTBOOK: Textbook(),
     FAST: Engine(FAST, "fast", Shape(6, 0, 0), shortest_copy=64, strands=4, shortest_strand=1 << 18),
-    DEFAULT: Engine(DEFAULT, "default", Shape(8, 1, 4), shortest_copy=512, strands=1, shortest_strand=1 << 20),
-    STRONG: Engine(STRONG, "strong", Shape(16, 1, 4), shortest_copy=1024, strands=1, shortest_strand=1 << 20),
+    DEFAULT: Engine(
+        DEFAULT, "default", Shape(8, 1, 4), shortest_copy=512, strands=1, shortest_strand=1 << 20
+    ),
+    STRONG: Engine(STRONG, "strong", Shape(32, 2, 8), shortest_copy=1024, strands=1, shortest_strand=1 << 20),
 }
 
 
 def _method(recipe: Recipe) -> Method:
     if recipe.method not in METHODS or recipe.parameter not in METHODS[recipe.method].parameters:
-        raise UnsupportedError(f"method {recipe.method} with parameter {recipe.parameter} needs a newer ctwzip")
+        raise UnsupportedError(
+            f"method {recipe.method} with parameter {recipe.parameter} needs a newer ctwzip"
+        )
     return METHODS[recipe.method]
 
 

@@ -42,7 +42,12 @@ class Textbook:
         return Encoded(Recipe(TEXTBOOK, parameter), bytes(payload.view[:length]), loss)
 
     def decode(
-        self, parameter: int, payload: bytes, size: int, dictionary: Dictionary | None, progress: Progress | None
+        self,
+        parameter: int,
+        payload: bytes,
+        size: int,
+        dictionary: Dictionary | None,
+        progress: Progress | None,
     ) -> bytes:
         data = Buffer(size)
         _code(True, parameter, data, Buffer.holding(payload), dictionary, progress)
@@ -50,7 +55,12 @@ class Textbook:
 
 
 def _code(
-    decoding: bool, depth: int, data: Buffer, payload: Buffer, dictionary: Dictionary | None, progress: Progress | None
+    decoding: bool,
+    depth: int,
+    data: Buffer,
+    payload: Buffer,
+    dictionary: Dictionary | None,
+    progress: Progress | None,
 ) -> tuple[int, float]:
     """Return the payload's length and the log loss."""
     sample = dictionary.data if dictionary else b""

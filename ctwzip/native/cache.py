@@ -10,7 +10,9 @@ DIGEST_SIZE = 32
 
 def folder() -> str | None:
     """Return the cache folder, or None if there is none that only this user can write to."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    home = (
+        os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    )
     chosen = os.environ.get("CTWZIP_CACHE_DIR")
     if not chosen and not os.path.isabs(home):
         return None

@@ -1,6 +1,5 @@
 """A block's way through the engine: survey it, take out the easy pieces, filter, and model the rest."""
 
-import operator
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,12 +7,11 @@ from ctwzip.kernels.layout import Shape
 from ctwzip.methods.dictionary import Dictionary, remembered
 from ctwzip.methods.engine import model, pieces, profile, state, survey
 from ctwzip.methods.engine.cursor import Cursor
-from ctwzip.methods.engine.profile import Profile
+from ctwzip.methods.engine.profile import CONVERT_CALLS, Profile
 from ctwzip.methods.engine.run import LARGEST_KEPT_TABLE_BITS, Run, kernel_for
 from ctwzip.methods.recipe import Encoded, Progress, Recipe
-from ctwzip.native import Buffer, Kernel
+from ctwzip.native import Buffer
 
-CONVERT_CALLS = Kernel("calls", "converter")
 TABLE_BYTES_PER_LANE = 16  # for each byte of input; a larger table gains under 0.1%
 LARGEST_RECORD = 1 << 16  # a block up to this size is modelled as its dictionary is, which is primed once
 COPIES_OF_A_BLOCK = 5
@@ -37,7 +35,9 @@ class Engine(NamedTuple):
 
     def memory_needed(self, parameter: int, size: int, dictionary_size: int) -> int:
         states = 2 if dictionary_size and parameter <= LARGEST_KEPT_TABLE_BITS else 1
-        return states * sum(state.sizes(self.shape, parameter)) + COPIES_OF_A_BLOCK * size + 2 * dictionary_size
+        return (
+            states * sum(state.sizes(self.shape, parameter)) + COPIES_OF_A_BLOCK * size + 2 * dictionary_size
+        )
 
     def choices(self, parameter: int) -> range:
         return state.TABLE_BITS[::-1]
@@ -53,7 +53,7 @@ class Engine(NamedTuple):
         sample = dictionary.data if dictionary else b""
         is_record = bool(sample) and len(data) <= LARGEST_RECORD
         if dictionary and is_record:
-            chosen = remembered(dictionary, "profile", lambda: survey.classify(sample))
+            chosen = remembered(dictionary, self.family, lambda: self._profile_of_sample(sample))
         else:
             chosen = survey.classify(data)
         plan = pieces.Plan(data, self.shortest_copy, chosen.record_length)
@@ -61,11 +61,16 @@ class Engine(NamedTuple):
         if progress:
             progress(len(data) - len(residue))
 
-        bits = self._table_bits(parameter, len(sample) + len(residue))
+        bits = self.table_bits(parameter, len(sample) + len(residue))
         coded = None
         if len(residue):
-            chosen = chosen if is_record else self.fit(chosen, residue, sample)
-            coded = Run(model.load(self.family, chosen.kind), chosen, bits, dictionary, progress).encode(residue)
+            if not is_record:
+                strands = self.strands if len(residue) >= self.strands * self.shortest_strand else 1
+                chosen = survey.try_numbers(self.family, chosen, residue)._replace(strands=strands)
+                chosen = survey.fit(model.load(self.family, chosen.kind), chosen, residue, sample)
+            coded = Run(model.load(self.family, chosen.kind), chosen, bits, dictionary, progress).encode(
+                residue
+            )
         if coded is None:
             chosen, bits = Profile(model.TEXT), state.TABLE_BITS[0]
         code, loss = coded or (b"", 0.0)
@@ -75,24 +80,20 @@ class Engine(NamedTuple):
             return None
         return Encoded(Recipe(self.method, bits), b"".join((head, written, code)), loss + 8 * len(written))
 
-    def _table_bits(self, most: int, size: int) -> int:
+    def _profile_of_sample(self, sample: bytes) -> Profile:
+        return survey.try_numbers(self.family, survey.classify(sample), Buffer.holding(sample))
+
+    def table_bits(self, most: int, size: int) -> int:
         wanted = (size * self.shape.lanes * TABLE_BYTES_PER_LANE).bit_length()
         return min(max(wanted, state.TABLE_BITS[0]), most)
 
-    def fit(self, chosen: Profile, residue: Buffer, sample: bytes = b"") -> Profile:
-        """Complete a profile for `residue`, and filter that in place if the profile says so."""
-        filters_calls = chosen.kind == model.BINARY and not sample and survey.has_calls(residue)
-        if filters_calls:
-            CONVERT_CALLS(residue, False)
-        counts = list(map(operator.add, survey.histogram(residue), survey.histogram(sample)))
-        return chosen._replace(
-            tree=survey.choose_tree(model.load(self.family, chosen.kind), counts),
-            strands=self.strands if len(residue) >= self.strands * self.shortest_strand else 1,
-            filters_calls=filters_calls,
-        )
-
     def decode(
-        self, parameter: int, payload: bytes, size: int, dictionary: Dictionary | None, progress: Progress | None
+        self,
+        parameter: int,
+        payload: bytes,
+        size: int,
+        dictionary: Dictionary | None,
+        progress: Progress | None,
     ) -> bytes:
         cursor = Cursor(payload)
         chosen, has_pieces = profile.read(cursor)

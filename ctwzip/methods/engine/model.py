@@ -41,7 +41,9 @@ def _contexts(trees: list[list[list[str]]], width: int) -> Buffer:
     ]
     feature, mask, depth, has_child = zip(*lanes, *[(0, 0, 0, 0)] * (width - len(lanes)), strict=True)
     salt = [(lane + 1) * LANE_SALT for lane in range(width)]
-    rows = Contexts(feature, mask, salt, depth, has_child, [lane * layout.HISTORY_STATES for lane in range(width)])
+    rows = Contexts(
+        feature, mask, salt, depth, has_child, [lane * layout.HISTORY_STATES for lane in range(width)]
+    )
     return Buffer.of("i", (_signed(number) for row in rows for number in row))
 
 
@@ -67,8 +69,11 @@ class Model:
             rates=Buffer.of("f", (x for row in rows for x in row + [0] * (self.shape.width - len(row)))),
             key_lengths=Buffer.of("i", key_lengths),
             selector_keys=Buffer.of("i", _selector_keys(mixer, len(key_lengths)) if mixer else ()),
-            selector_rates=Buffer.of("f", (x for row in mixer["selector_rates"] for x in row) if mixer else ()),
+            selector_rates=Buffer.of(
+                "f", (x for row in mixer["selector_rates"] for x in row) if mixer else ()
+            ),
             input_rates=Buffer.of("f", (x for row in mixer["input_rates"] for x in row) if mixer else ()),
+            negligible=Buffer.of("f", mixer["negligible"] if mixer else ()),
             logistic=_logistic() if mixer else Buffer(0),
         )
 

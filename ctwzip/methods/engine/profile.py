@@ -6,6 +6,9 @@ from ctwzip.errors import CorruptError
 from ctwzip.methods.engine import tree
 from ctwzip.methods.engine.cursor import Cursor, varint
 from ctwzip.methods.engine.model import KINDS
+from ctwzip.native import Kernel
+
+CONVERT_CALLS = Kernel("calls", "converter")
 
 LONGEST_RECORD = 65535
 # The first byte: the kind in bits 0-1, log2 of the strands in bits 2-3, and these.
@@ -34,5 +37,7 @@ def read(cursor: Cursor) -> tuple[Profile, bool]:
     if record_length > LONGEST_RECORD:
         raise CorruptError("a block's records are too long")
     written = tree.cut_out(cursor) if flags & HAS_TREE else b""
-    profile = Profile(KINDS[flags & 3], record_length, written, 1 << (flags >> 2 & 3), bool(flags & FILTERS_CALLS))
+    profile = Profile(
+        KINDS[flags & 3], record_length, written, 1 << (flags >> 2 & 3), bool(flags & FILTERS_CALLS)
+    )
     return profile, bool(flags & HAS_PIECES)

@@ -45,7 +45,9 @@ class Run(NamedTuple):
     def _code(self, decoding: bool, size: int, source: Buffer, code: Buffer) -> tuple[Buffer, int, float]:
         sample = self.dictionary.data if self.dictionary else b""
         past = Buffer.holding(sample, room=size + 1)
-        block = Block(decoding, len(sample), self.profile.strands, self.profile.record_length, source, past, code)
+        block = Block(
+            decoding, len(sample), self.profile.strands, self.profile.record_length, source, past, code
+        )
         with self._state() as state:
             return past, self.advance(block, state, self.progress), log_loss(state.tally)
 

@@ -1,18 +1,21 @@
 """The encoder's choice of a profile. A decoder needs none of this."""
 
 import itertools
+import operator
 
 from ctwzip.methods.engine import model, tree
-from ctwzip.methods.engine.profile import Profile
+from ctwzip.methods.engine.profile import CONVERT_CALLS, Profile
+from ctwzip.methods.engine.run import Run
 from ctwzip.native import Buffer, Kernel
 
 HISTOGRAM, LAGS, CALL_GAIN = Kernel("survey", "histogram"), Kernel("survey", "lags"), Kernel("calls", "gain")
 
 LONGEST_LAG = 4096
 SHORTEST_SURVEYED = 2048
-# A lag is a record length if bytes that far apart are nearer than at the median lag by RECORD_PERCENT,
-# and the records are numbers if by NUMBERS_PERCENT. A longer lag must beat a shorter by LONGER_PERCENT.
-RECORD_PERCENT, NUMBERS_PERCENT, LONGER_PERCENT = 8, 12, 5
+# A lag is a record length if bytes that far apart are nearer than at the median lag by RECORD_PERCENT.
+# A longer lag must beat a shorter one by LONGER_PERCENT, or multiples of the length would win by chance.
+RECORD_PERCENT, LONGER_PERCENT = 8, 5
+LONGEST_TRIAL, TRIAL_TABLE_BITS = 32768, 22
 CONTROLS = [byte for byte in range(32) if byte not in b"\t\n\f\r\x1b"]
 BYTES_PER_CALL_GAINED = 2000
 SHORTEST_WITH_OWN_TREE = 8192
@@ -33,13 +36,15 @@ def _is_text(counts: list[int]) -> bool:
 def _is_utf16(data: bytes) -> bool:
     """In one script, nearly every other byte is one of a few."""
     for half in (data[:65536:2], data[1:65536:2]):
-        if 10 * sum(map(half.count, range(8))) > 9 * len(half) and 20 * data[:65536].count(b"\0\0") < len(half):
+        if 10 * sum(map(half.count, range(8))) > 9 * len(half) and 20 * data[:65536].count(b"\0\0") < len(
+            half
+        ):
             return data[:65536].count(b" \0") + data[:65536].count(b"\0 ") > len(half) // 50
     return False
 
 
-def _record_length(data: bytes) -> tuple[int, int]:
-    """Return the likeliest record length, and by how many percent it stands out."""
+def _record_length(data: bytes) -> int:
+    """Return the likeliest record length, or 0 if none stands out."""
     buffer = Buffer(4 * min(LONGEST_LAG + 1, len(data) // 8))
     LAGS(data, buffer)
     distances, best = buffer.view.cast("i").tolist(), 2
@@ -47,7 +52,7 @@ def _record_length(data: bytes) -> tuple[int, int]:
         if 100 * distances[lag] < (100 - LONGER_PERCENT) * distances[best]:
             best = lag
     median = sorted(distances)[len(distances) // 2]
-    return best, 100 * (median - distances[best]) // max(median, 1)
+    return best if 100 * distances[best] < (100 - RECORD_PERCENT) * median else 0
 
 
 def classify(data: bytes) -> Profile:
@@ -59,15 +64,28 @@ def classify(data: bytes) -> Profile:
         return Profile(model.BINARY)
     if _is_utf16(data):
         return Profile(model.WIDE_TEXT, 2)
-    length, percent = _record_length(data)
-    return Profile(model.NUMBERS if percent >= NUMBERS_PERCENT else model.BINARY, length * (percent >= RECORD_PERCENT))
+    return Profile(model.BINARY, _record_length(data))
 
 
-def has_calls(residue: Buffer) -> bool:
+def try_numbers(family: str, profile: Profile, residue: Buffer) -> Profile:
+    """Records may hold measurements or fields of any sort. Only coding a part tells which model suits."""
+    if profile.kind != model.BINARY or not profile.record_length:
+        return profile
+    size = min(LONGEST_TRIAL, len(residue) // 8)
+    part = residue.part((len(residue) - size) // 2 // profile.record_length * profile.record_length, size)
+
+    def length(candidate: Profile) -> int:
+        coded = Run(model.load(family, candidate.kind), candidate, TRIAL_TABLE_BITS).encode(part)
+        return len(coded[0]) if coded else size
+
+    return min(profile, profile._replace(kind=model.NUMBERS), key=length)
+
+
+def _has_calls(residue: Buffer) -> bool:
     return CALL_GAIN(residue, Buffer(4 * 4093), Buffer(4 * 4093)) > len(residue) // BYTES_PER_CALL_GAINED + 8
 
 
-def choose_tree(chosen: model.Model, counts: list[int]) -> bytes:
+def _choose_tree(chosen: model.Model, counts: list[int]) -> bytes:
     """Design a tree for these counts, or return nothing if the model's own is about as good."""
     if sum(counts) < SHORTEST_WITH_OWN_TREE:
         return b""
@@ -77,3 +95,12 @@ def choose_tree(chosen: model.Model, counts: list[int]) -> bytes:
         for written in (own, chosen.tree)
     )
     return own if with_model - with_own > chosen.spec["decisions_per_tree_byte"] * len(own) else b""
+
+
+def fit(chosen: model.Model, profile: Profile, residue: Buffer, sample: bytes) -> Profile:
+    """Choose the filter and the tree for a residue that follows a dictionary's `sample`. Filter it in place."""
+    filters_calls = profile.kind == model.BINARY and not sample and _has_calls(residue)
+    if filters_calls:
+        CONVERT_CALLS(residue, False)
+    counts = list(map(operator.add, histogram(residue), histogram(sample)))
+    return profile._replace(tree=_choose_tree(chosen, counts), filters_calls=filters_calls)

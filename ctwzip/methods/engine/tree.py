@@ -82,7 +82,10 @@ def _grow(written: bytes, order: bytes) -> tuple[list[int], dict[int, tuple[int,
             break
         link, path, depth = unfilled.pop()
         if shape >> place & 1:
-            unfilled += [(2 * next_inner + 1, path | 1 << depth, depth + 1), (2 * next_inner, path, depth + 1)]
+            unfilled += [
+                (2 * next_inner + 1, path | 1 << depth, depth + 1),
+                (2 * next_inner, path, depth + 1),
+            ]
             children[link], next_inner = next_inner, next_inner + 1
         else:
             children[link] = leaves[len(paths)]

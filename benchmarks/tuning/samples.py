@@ -1,0 +1,65 @@
+"""Slices of real files, prepared as the encoder would, and what a model makes of them."""
+
+import math
+import statistics
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.tuning.seeds import Spec
+from ctwzip.kernels.layout import Block, State
+from ctwzip.methods.drive import log_loss
+from ctwzip.methods.engine import Engine, pieces, state, survey
+from ctwzip.methods.engine.model import NUMBERS, Model
+from ctwzip.methods.engine.profile import Profile
+from ctwzip.methods.engine.run import Run
+from ctwzip.native import Buffer
+
+LARGEST_TABLE_BITS = 27
+MEASUREMENTS = ("image-", "numbers-", "samples-")
+
+
+class Sample(NamedTuple):
+    residue: Buffer
+    profile: Profile
+    table_bits: int
+
+
+def slices_by_kind(folder: Path, budget: int) -> dict[str, list[bytes]]:
+    """Sort the files by the kind that the encoder gives them, and cut each kind down to `budget` bytes."""
+    files = defaultdict(list)
+    for path in sorted(folder.iterdir()):
+        data = path.read_bytes()
+        files[NUMBERS if path.name.startswith(MEASUREMENTS) else survey.classify(data).kind].append(data)
+    return {kind: [_middle(data, budget // len(whole)) for data in whole] for kind, whole in files.items()}
+
+
+def _middle(data: bytes, size: int) -> bytes:
+    start = max(len(data) - size, 0) // 3 // 4096 * 4096
+    return data[start : start + size]
+
+
+def prepare(engine: Engine, model: Model, data: bytes) -> Sample:
+    profile = survey.classify(data)
+    residue = pieces.Plan(data, engine.shortest_copy, profile.record_length).residue()
+    profile = survey.fit(model, profile, residue, b"")
+    return Sample(residue, profile, engine.table_bits(LARGEST_TABLE_BITS, len(residue)))
+
+
+def learn(model: Model, sample: Sample) -> State:
+    learnt = state.fresh(model, sample.table_bits)
+    block = Block(
+        False, 0, 1, sample.profile.record_length, sample.residue, Buffer(len(sample.residue) + 1), Buffer(0)
+    )
+    Run(model, sample.profile, sample.table_bits).advance(block, learnt, None)
+    return learnt
+
+
+def cost(spec: Spec, samples: list[Sample]) -> float:
+    """The geometric mean of the bits per byte, so that a percent counts the same on every file."""
+    model = Model(spec)
+    return math.exp(
+        statistics.fmean(
+            math.log(log_loss(learn(model, sample).tally) / len(sample.residue)) for sample in samples
+        )
+    )

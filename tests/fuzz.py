@@ -28,7 +28,7 @@ from tests.archives import assemble, coded_blocks, noise, reframe, source_of, sp
 # The first level of each method of the engine, and the textbook model at its extremes and in between.
 SUBJECTS = {
     **{
-        methods.describe(level.recipe).split(",")[0]: {"level": number}
+        f"level {number}": {"level": number}
         for number, level in LEVELS.items()
         if number == 1 or LEVELS[number - 1].recipe.method != level.recipe.method
     },

@@ -78,7 +78,7 @@ class Batch:
     def _paths(self) -> Iterator[str]:
         request = self._request
         for path in request.files or (STANDARD,):
-            follow = request.force or request.stdout or not os.path.islink(path)
+            follow = request.follows_link(path) or not os.path.islink(path)
             if request.recursive and path != STANDARD and os.path.isdir(path) and follow:
                 yield from walk(path, lambda name: _has_suffix(name) != self._compressing, self._complain)
             else:
@@ -90,13 +90,11 @@ class Batch:
 
     def _process(self, path: str) -> None:
         request = self._request
-        writes = request.action in ("compress", "decompress")
-        follow_links = request.force or request.chosen_output(path) == STANDARD or not writes
-        with open_input(path, follow_links) as source:
+        with open_input(path, request.follows_link(path)) as source:
             if not self._compressing and not request.force and os.isatty(source.descriptor):
                 raise Refusal("an archive is not read from a terminal without -f; see --help")
             with contextlib.closing(Operation(request, self._settings, source)) as operation:
-                if writes:
+                if request.writes:
                     self._convert(path, source, operation)
                 elif request.action == "list":
                     self._listing.add(source.name, operation.summarise())

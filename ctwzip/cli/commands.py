@@ -9,11 +9,13 @@ from ctwzip.cli import parameters
 from ctwzip.cli.batch import Batch
 from ctwzip.cli.request import Action, Request
 from ctwzip.cli.signals import run_guarded
+from ctwzip.streams.resources import return_freed_blocks
 
 
 def perform(action: Action, **options: Any) -> None:
     request = Request(action, **options)
     request.check()
+    return_freed_blocks()
     raise click.exceptions.Exit(run_guarded(Batch(request).run))
 
 

@@ -42,10 +42,10 @@ def open_input(path: str, follow_links: bool) -> Iterator[Channel]:
         yield Channel(0, STDIN_NAME)
         return
     mode = os.stat(path).st_mode
+    if not (follow_links or stat.S_ISFIFO(mode)) and os.path.islink(path):  # `<(command)` links to a pipe
+        raise Refusal("skipped: a symbolic link; -f or -c follows it")
     if stat.S_ISDIR(mode):
         raise Refusal("is a directory: use -r for the files in it, or tar for one archive")
-    if not follow_links and stat.S_ISREG(mode) and os.path.islink(path):  # `<(command)` is a link to a pipe
-        raise Refusal("skipped: a symbolic link; -f or -c follows it")
     descriptor = os.open(path, os.O_RDONLY | BINARY)
     try:
         yield Channel(descriptor, path)

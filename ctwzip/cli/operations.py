@@ -1,5 +1,7 @@
 """What each action does with the bytes of one open input."""
 
+import collections
+
 from ctwzip import methods
 from ctwzip.cli.channel import Channel
 from ctwzip.cli.messages import on_terminal
@@ -88,8 +90,7 @@ class Operation:
         if self._request.quick:
             summarise(source, check_payloads=True, progress=self._progress)
         else:
-            for _ in self._decoder(source).read():
-                pass
+            collections.deque(self._decoder(source).read(), maxlen=0)  # keeps no block
         self.report = "OK"
 
     def summarise(self) -> Summary:

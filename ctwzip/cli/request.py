@@ -39,15 +39,21 @@ class Request(NamedTuple):
     def removes(self) -> bool:
         return self.rm and not self.keep
 
+    @property
+    def writes(self) -> bool:
+        return self.action in ("compress", "decompress")
+
+    def follows_link(self, path: str) -> bool:
+        return self.force or not self.writes or self.chosen_output(path) == STANDARD
+
     def check(self) -> None:
         """Refuse what cannot be meant. Tuning is let through everywhere, because tar only adds -d."""
-        writes = self.action in ("compress", "decompress")
         named, partial = self.output is not None, self.salvage or self.span is not None
         for wrong, message in (
             (named and self.stdout, "-o and -c exclude each other"),
             (named and (len(self.files) > 1 or self.recursive), "-o takes one input; -c joins several"),
             (self.output == "", "-o needs a name"),
-            (not writes and (named or self.rm), "-o and --rm need an output, which -t and -l do not make"),
+            (not self.writes and (named or self.rm), "-o and --rm need an output; -t and -l make none"),
             (partial and self.action != "decompress", "--salvage and --range need -d"),
             (partial and self.removes, "--rm cannot go with --salvage or --range, which restore only a part"),
             (self.salvage and self.span is not None, "--salvage and --range exclude each other"),

@@ -58,9 +58,8 @@ class Placer:
     def _take_damage(self, damage: Damage) -> None:
         start = self._damage.start if self._damage else damage.positions.start
         self._damage = range(start, damage.positions.stop)
-        if damage.size is not None:
+        if damage.size is not None and self._stream is None:  # inside a long stream, a hurt tag looks so too
             self._report_damage()
-            self._open(None)
             self._note(f"a damaged stream of one block gives its size as {damage.size} bytes")
             self.size += damage.size
 

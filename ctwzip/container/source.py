@@ -1,5 +1,6 @@
 """Buffered access to an archive's bytes, wherever they come from."""
 
+import contextlib
 import errno
 import io
 from typing import Protocol
@@ -10,6 +11,8 @@ _LONGEST_READ = 1 << 20  # so that memory follows the bytes that arrive, not the
 
 class Readable(Protocol):
     def read(self, size: int, /) -> bytes | None: ...
+
+    def seekable(self) -> bool: ...
 
     def seek(self, offset: int, whence: int = ..., /) -> int: ...
 
@@ -23,8 +26,10 @@ class Source:
         self.buffer = bytearray()
         self.position = 0  # of the buffer's first byte, from where the file stood at first
         self._file = file
-        self.seekable: bool = file is not None and getattr(file, "seekable", bool)()
-        self._origin = file.tell() if file is not None and self.seekable else 0
+        self._origin, self.seekable = 0, False
+        with contextlib.suppress(AttributeError, OSError):  # a file object may offer no more than `read`
+            if file is not None and file.seekable():
+                self._origin, self.seekable = file.tell(), True
 
     def fill(self, size: int) -> bool:
         """Try to hold `size` bytes. False means that the input has no more."""

@@ -9,19 +9,24 @@ import io
 import operator
 import os
 import threading
+import weakref
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
 from ctwzip.container.source import Source
+from ctwzip.streams.blocks import encode_block
 from ctwzip.streams.cursor import Cursor
 from ctwzip.streams.decoder import NO_END
 from ctwzip.streams.encoder import Encoder
 from ctwzip.streams.options import (
     DecodeOptions,
     EncodeOptions,
+    Plan,
+    Settings,
     as_bytes,
     resolve_decoding,
     resolve_encoding,
 )
+from ctwzip.streams.resources import usable_cores, usable_memory
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer, StrOrBytesPath
@@ -54,7 +59,8 @@ class CTWFile(io.BufferedIOBase):
         else:
             plan, settings = resolve_encoding(options)
             self._open(filename, mode[0], "write")
-            self._encoder = Encoder(plan, settings, functools.partial(write_all, self._file))
+            self._encoder = Encoder(plan, settings, functools.partial(_write_all, self._file))
+            self._rehearsal = weakref.finalize(self, _rehearse, plan, settings)
 
     def _open(self, filename: PathOrFile, mode: str, method: str) -> None:
         self._file: Any = filename
@@ -81,8 +87,10 @@ class CTWFile(io.BufferedIOBase):
             try:
                 if self._cursor is not None:
                     self._cursor.close()
-                elif self._encoder is not None and not self._encoder.failed:
-                    self._encoder.finish()
+                elif self._encoder is not None:
+                    self._rehearsal.detach()
+                    if not self._encoder.failed:
+                        self._encoder.finish()
             finally:
                 super().close()
                 if self._owns_file:
@@ -161,7 +169,14 @@ class CTWFile(io.BufferedIOBase):
         return self._cursor
 
 
-def write_all(file: Any, data: bytes) -> None:
+def _rehearse(plan: Plan, settings: Settings) -> None:
+    """Load all that coding needs. A file left open is closed so late in Python's exit that imports fail."""
+    usable_cores()
+    usable_memory()
+    encode_block(plan.recipe, b"a sample that is worth coding " * 9, settings.dictionary, verify=False)
+
+
+def _write_all(file: Any, data: bytes) -> None:
     """Write all of `data`, although an unbuffered file may take only a part at a time."""
     if not isinstance(file, io.RawIOBase):
         file.write(data)

@@ -144,8 +144,6 @@ class Pool(Generic[Label, Result]):
             self._threads.shutdown(wait=False)
         self._threads = None
 
-    __del__ = close
-
     def _remove_oldest(self) -> _Job[Result]:
         job = self._jobs.popleft()[1]
         self._memory -= self._memory_here(job.cost)
@@ -155,11 +153,11 @@ class Pool(Generic[Label, Result]):
         return cost.memory if self._settings.executor is None else 2 * cost.size
 
     def _window(self) -> int:
-        """The most jobs in flight: a few more than can run, so that a worker never waits for the next."""
+        """The most jobs in flight: more than can run, so that a slow block does not idle the others."""
         threads, executor = self._settings.threads, self._settings.executor
         if executor is None:
             threads = threads or usable_cores()
-            return threads + 1 if threads > 1 else 1
+            return threads + threads // 2
         workers = getattr(executor, "workers", None) or getattr(executor, "_max_workers", None)
         return threads or 2 * (workers if isinstance(workers, int) else usable_cores())
 

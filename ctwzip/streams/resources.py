@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 
 _UNKNOWN_MEMORY = 4 << 30  # assumed where the system does not say
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @functools.cache
@@ -20,6 +21,19 @@ def usable_memory() -> int:
     """The bytes beyond which the system would refuse memory, swap, or end the process."""
     limits = [_physical_memory(), cgroup_memory(), _address_space()]
     return min((limit for limit in limits if limit is not None), default=_UNKNOWN_MEMORY)
+
+
+def return_freed_blocks() -> None:
+    """Have glibc give large buffers back at once. Left alone, it hoards them for each thread.
+
+    This changes the whole process, so it is for the command and not for the library.
+    """
+    if sys.platform == "linux":
+        import ctypes
+
+        with contextlib.suppress(AttributeError, OSError):  # another C library
+            for parameter, size in ((_M_MMAP_THRESHOLD, 2 << 20), (_M_TRIM_THRESHOLD, 4 << 20)):
+                ctypes.CDLL(None).mallopt(parameter, size)
 
 
 def cgroup_cores(process: str = "/proc/self") -> int | None:

@@ -68,7 +68,7 @@ def test_progress_moves_within_a_block_and_adds_up_to_its_weight():
 
 
 @pytest.mark.parametrize(
-    ("machine", "memlimit", "expected"), [(64 << 30, None, 9), (1 << 30, None, 3), (64 << 30, 400 << 20, 2)]
+    ("machine", "memlimit", "expected"), [(64 << 30, None, 12), (1 << 30, None, 3), (64 << 30, 400 << 20, 2)]
 )
 def test_the_blocks_in_flight_fit_the_memory(monkeypatch, machine, memlimit, expected):
     monkeypatch.setattr(pool, "usable_memory", lambda: machine)

@@ -40,6 +40,12 @@ def test_a_hit_on_any_byte_costs_one_block_at_most(parts):
             assert notes
 
 
+def test_a_record_whose_tag_names_another_kind_shifts_nothing(parts):
+    for number, mask in itertools.product((0, 2, 6), (4, 8, 12, 16)):
+        damaged = [*parts[:number], flip(parts[number], len(MAGIC), mask), *parts[number + 1 :]]
+        assert salvaged(b"".join(damaged))[:2] == (without(1, 1) if number == 2 else (DATA, []))
+
+
 def test_every_cut_keeps_the_blocks_before_it(parts):
     archive, ends = b"".join(parts), list(itertools.accumulate(map(len, parts)))
     for length in range(ends[0], len(archive)):

@@ -1,10 +1,12 @@
 """Round trips, options, and what ctwzip promises beyond `lzma`."""
 
+import gc
 import io
 import itertools
 import subprocess
 import sys
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -256,8 +258,32 @@ def test_a_stream_that_lost_input_never_looks_complete(failure):
         ctwzip.decompress(disk.data)
 
 
-def test_a_file_left_open_is_finished_at_exit(tmp_path):
-    script = "import atexit, ctwzip; f = ctwzip.open('a', 'w', level=1, block_size=9, threads=2)\n"
-    script += "f.write(b'x' * 50); atexit.register(f.close)"
+@pytest.mark.parametrize(
+    ("options", "ending"),
+    [
+        ("", ""),
+        ("level=1, dictionary=b'sample'", ""),
+        ("model='textbook'", "def keeps_the_globals_in_a_cycle(): pass"),
+        ("level=1, block_size=900, threads=2", ""),
+        ("level=1, block_size=900, threads=2", "import atexit; atexit.register(file.close)"),
+    ],
+)
+def test_a_file_left_open_is_finished_at_exit(tmp_path, options, ending):
+    script = f"import ctwzip; file = ctwzip.open('a', 'wt', {options}); file.write('words ' * 2000)\n{ending}"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
-    assert ctwzip.decompress((tmp_path / "a").read_bytes()) == b"x" * 50
+    assert ctwzip.decompress((tmp_path / "a").read_bytes(), dictionary=b"sample") == b"words " * 2000
+
+
+def test_a_file_dropped_in_a_cycle_loses_no_block_in_flight():
+    disk, data = Disk(), text(90_000)
+    cycle = [ctwzip.open(disk, "w", level=1, block_size=30_000, threads=4)]
+    cycle.append(cycle)
+    cycle[0].write(data)
+    del cycle
+    gc.collect()
+    assert ctwzip.decompress(disk.data) == data
+
+
+def test_a_file_object_needs_only_a_read_method():
+    with ctwzip.open(SimpleNamespace(read=io.BytesIO(ctwzip.compress(DATA)).read)) as file:
+        assert (file.seekable(), file.read()) == (False, DATA)

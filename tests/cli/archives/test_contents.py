@@ -173,6 +173,13 @@ def test_running_out_of_memory_is_one_line(run, tmp_path):
     assert "memory" in run.error(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit))
 
 
+@pytest.mark.parametrize("level", ["-1", "-6", "-9"])
+def test_the_least_memory_allowed_makes_a_round_trip_with_a_crowded_table(run, level):
+    data, options = noise(50_000).hex().encode(), (level, "--block-size", "100000", "--memory")
+    least = re.search(r"at least (\d+ MiB)", run.error(*options, "1K"))[1]
+    assert run.out("-d", "--memlimit", least, input=run.out(*options, least, input=data)) == data
+
+
 def test_the_largest_block_size_makes_a_round_trip(run):
     data = bytes(methods.MAX_BLOCK_SIZE - 9) + noise(10)
     archive = run.out("-1", "--block-size", "128M", input=data)

@@ -221,6 +221,7 @@ def test_recursion_neither_blocks_on_a_fifo_nor_follows_a_loop(run, book, tmp_pa
     _, lines = run("-r", ".", status=1)
     assert lines == [f"ctwzip: ./{name}: skipped: not a regular file" for name in ("fifo", "loop")]
     assert (tmp_path / "book.ctw").exists()
+    assert run("-r", "loop", status=1)[1] == ["ctwzip: loop: skipped: a symbolic link; -f or -c follows it"]
 
 
 def test_an_input_fifo_is_read_to_its_end_and_never_removed(run, data):

@@ -28,13 +28,17 @@ def summary(match: Record, past: Array) -> int:
 
 
 @kernel
+def low_bytes(feature: int, count: int) -> np.uint64:
+    return np.uint64(feature & (1 << 8 * min(max(count, 0), 4)) - 1)
+
+
+@kernel
 def aim(match: Record, positions: Array, features: Array, key_length: int) -> None:
     """Hash the latest `key_length` bytes, at most twelve, and start to fetch their bucket."""
-    bits = 8 * key_length
-    key = (features[RECENT] & (1 << min(bits, 32)) - 1) * 0x2C1B3C6D
-    key = (key + (features[OLDER] & (1 << min(max(bits - 32, 0), 32)) - 1)) * 0x297A2D39
-    key = (key + (features[OLDEST] & (1 << max(bits - 64, 0)) - 1) + key_length) * 0x2F0B4A879E3779B1
-    match.bucket = key >> 40 & len(positions) - 1
+    key = low_bytes(features[RECENT], key_length) * np.uint64(0x2C1B3C6D)
+    key = (key + low_bytes(features[OLDER], key_length - 4)) * np.uint64(0x297A2D39)
+    key = key + low_bytes(features[OLDEST], key_length - 8) + np.uint64(key_length)
+    match.bucket = np.int64(key * np.uint64(0x2F0B4A879E3779B1) >> np.uint64(40)) & len(positions) - 1
     prefetch(positions, match.bucket)
 
 

@@ -43,10 +43,10 @@ def _unpacker(kinds: tuple[Any, ...]) -> Any:
 
 
 def compile_entry(module: str, factory: str, options: tuple[Any, ...]) -> Any:
-    """Compile `ctwzip.kernels.<module>.<factory>(*options)` to a C function of one int64 pointer."""
+    """Compile `<module>.<factory>(*options)` to a C function of one int64 pointer."""
     if numba.config.DISABLE_JIT:
         raise CTWError("ctwzip's kernels must be compiled: unset NUMBA_DISABLE_JIT")
-    entry: Entry = getattr(importlib.import_module(f"ctwzip.kernels.{module}"), factory)(*options)
+    entry: Entry = getattr(importlib.import_module(module), factory)(*options)
     function, unpack = entry.function, _unpacker(entry.arguments)
     signature = types.int64(types.CPointer(types.int64))
     return numba.cfunc(signature, error_model="numpy")(lambda words: function(*unpack(words)))

@@ -33,24 +33,24 @@ def machine() -> llvm.TargetMachine:
     return target.create_target_machine(name, features, opt=3, reloc="pic", codemodel="small")
 
 
-def _sources() -> list[str]:
+def _sources(package: str) -> list[str]:
     paths = []
-    for layer in ("kernels", "native"):
-        directory = os.path.join(PACKAGE, layer)
+    for layer in sorted({"kernels", "native", package}):
+        directory = os.path.join(PACKAGE, *layer.split("."))
         paths += [os.path.join(directory, name) for name in sorted(os.listdir(directory))]
     numba = importlib.util.find_spec("numba")  # importing it would take longer than most runs
     if numba and numba.origin:
         paths.append(os.path.join(os.path.dirname(numba.origin), "_version.py"))
-    return [path for path in paths if path.endswith(".py")]
+    return [path for path in paths if path.endswith((".py", ".pyc"))]
 
 
 @functools.cache
-def fingerprint() -> str | None:
-    """Hash all that object code depends on, or return None if the sources cannot be read."""
+def fingerprint(package: str) -> str | None:
+    """Hash all that a package's object code depends on, or return None if the sources cannot be read."""
     facts = (cpu(), llvm.get_process_triple(), llvmlite.__version__, sys.version_info[:2])
     digest = hashlib.sha256(repr(facts).encode())
     try:
-        for path in _sources():
+        for path in _sources(package):
             with open(path, "rb") as file:
                 digest.update(hashlib.sha256(file.read()).digest())
     except OSError:

@@ -1,14 +1,10 @@
 """The kernels that Python calls, with the types of their arguments."""
 
-from typing import Any
-
 import numba
 from numba import types
 
-from ctwzip.errors import CTWError
 from ctwzip.kernels.coder import Coder, finish_encoder, start_decoder, start_encoder
 from ctwzip.kernels.jit import BYTES, LONGS, NUMBER, Array, Entry, kernel
-from ctwzip.native.compiler import _unpacker
 from ctwzip.theory.kernels import weighting
 from ctwzip.theory.kernels.layout import DECODE, FINISH, HEADER, NODE, START_DECODER, START_ENCODER
 from ctwzip.theory.kernels.symbol_coder import code_symbol
@@ -16,14 +12,6 @@ from ctwzip.theory.kernels.trie import Trie, move_slots
 
 DOUBLES = types.float64[::1]
 TRIE = (numba.from_dtype(HEADER)[::1], numba.from_dtype(NODE)[::1], LONGS, LONGS, LONGS)
-
-
-def compile_entry(entry: Entry) -> Any:
-    if numba.config.DISABLE_JIT:
-        raise CTWError("ctwzip's kernels must be compiled: unset NUMBA_DISABLE_JIT")
-    function, unpack = entry.function, _unpacker(entry.arguments)
-    signature = types.int64(types.CPointer(types.int64))
-    return numba.cfunc(signature, error_model="numpy")(lambda words: function(*unpack(words)))
 
 
 def learn() -> Entry:

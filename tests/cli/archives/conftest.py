@@ -97,12 +97,13 @@ class Terminal:
 def environment(tmp_path_factory):
     """This checkout's `ctwzip` on the PATH, with its bytecode kept between runs."""
     folder = tmp_path_factory.mktemp("command")
+    checkout = Path(ctwzip.__file__).parents[1]
     script = folder / "ctwzip"
     script.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m ctwzip "$@"\n')
     script.chmod(0o755)
     return os.environ | {
         "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}",
-        "PYTHONPATH": str(Path(ctwzip.__file__).parents[1]),
+        "PYTHONPATH": os.pathsep.join(filter(None, (str(checkout), os.environ.get("PYTHONPATH")))),
         "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
         "PYTHONDONTWRITEBYTECODE": "",
     }

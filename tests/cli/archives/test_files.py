@@ -142,7 +142,7 @@ def test_an_output_fifo_is_written_into_and_left_as_it_was(run, book, data, tmp_
     reader = threading.Thread(target=lambda: received.append(fifo.read_bytes()), daemon=True)
     reader.start()
     run("-f", "--rm", "book", "-o", "fifo")
-    reader.join()
+    reader.join(120)
     assert ctwzip.decompress(received[0]) == data
     assert (fifo.is_fifo(), mode_of(fifo), book.exists()) == (True, 0o600, True)
 

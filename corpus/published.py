@@ -18,7 +18,7 @@ from corpus.errors import CorpusError
 _HERE = Path(__file__).resolve().parent
 MANIFEST = _HERE / "published.toml"
 SHARED = _HERE.parent.parent / "shared" / "data"
-DOWNLOADS = _HERE / "downloads"
+DOWNLOADS = _HERE / ".downloads"  # hidden, so that mypy does not check the packages unpacked there
 FOLDER_VARIABLE = "CTWZIP_CORPUS"
 _TIMEOUT_SECONDS = 30
 

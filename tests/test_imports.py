@@ -1,0 +1,44 @@
+"""Imports point one way."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+import ctwzip
+
+PACKAGE = Path(ctwzip.__file__).parent
+BASE = {"errors", "version"}
+MAY_IMPORT = {
+    "errors": set(),
+    "version": set(),
+    "kernels": set(),
+    "native": {"kernels"},
+    "methods": {"native", "kernels"},
+    "container": set(),
+    "streams": {"container", "methods"},
+    "theory": {"native", "kernels"},
+    "__init__": {"streams", "methods"},
+    "integrations": {"__init__", "streams"},
+    "cli": {"__init__", "streams", "container", "methods", "theory", "integrations"},
+    "__main__": {"cli"},
+}
+
+
+def layers_imported(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), f"{path} has a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                top, layer, *_ = f"{prefix}{alias.name}.".split(".")
+                if top == "ctwzip":
+                    yield layer if layer in MAY_IMPORT else "__init__"
+
+
+@pytest.mark.parametrize(
+    "path", sorted(PACKAGE.rglob("*.py")), ids=lambda path: str(path.relative_to(PACKAGE))
+)
+def test_a_module_imports_only_the_layers_below_it(path):
+    layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+    assert set(layers_imported(path)) <= MAY_IMPORT[layer] | BASE | {layer}

@@ -5,6 +5,6 @@ import sys
 import pyppmd
 
 if __name__ == "__main__":
-    code = {"compress": pyppmd.compress, "decompress": pyppmd.decompress}[sys.argv[1]]
+    code = getattr(pyppmd, sys.argv[1])
     with open(sys.argv[2], "rb") as file:
         sys.stdout.buffer.write(code(file.read(), max_order=16, mem_size=256 << 20, variant="I"))

@@ -1,0 +1,117 @@
+"""docs/format.md: records, streams and hidden payloads."""
+
+import zlib
+from typing import NamedTuple
+
+from tests.reference.fields import Fields, require
+
+MAGIC = bytes.fromhex("C3D4D7DA")
+WHOLE, START, BLOCK, SKIPPABLE, END = 0x20, 0x24, 0x28, 0x2C, 0x30
+DICTIONARY, HIDDEN = 2, 1
+FLAGS_ALLOWED = {WHOLE: DICTIONARY | HIDDEN, START: 0, BLOCK: DICTIONARY | HIDDEN, SKIPPABLE: HIDDEN, END: 0}
+INDEX = 1
+
+
+class Record(NamedTuple):
+    position: int
+    kind: int
+    flags: int
+    body: Fields
+    checksum: int
+
+
+class Block(NamedTuple):
+    method: int
+    parameter: int
+    size: int
+    check: int
+    dictionary_id: bytes | None
+    payload: bytes
+
+
+def varint(fields):
+    return fields.varint(longest=9, shortest_form=True)
+
+
+def blocks(data):
+    """Yield the blocks of all the streams, with their payloads revealed."""
+    archive = Fields(data)
+    while True:
+        record = read_record(archive)
+        if record.kind == WHOLE:
+            yield read_block(record)
+        else:
+            yield from long_form(record, archive)
+        while archive.left and data[archive.position] == 0:
+            archive.take(1)
+        if not archive.left:
+            return
+
+
+def read_record(archive):
+    position = archive.position
+    require(archive.take(4) == MAGIC, "a record lacks the magic")
+    tag = archive.integer(1)
+    length = varint(archive)
+    require(length <= 2**27 + 64, "a record is too long")
+    body = Fields(archive.take(length))
+    checksum = zlib.crc32(archive.data[position : archive.position])
+    require(archive.integer(4) == checksum, "a record fails its checksum")
+    kind, flags = tag & ~3, tag & 3
+    require(kind in FLAGS_ALLOWED and not flags & ~FLAGS_ALLOWED[kind], f"tag {tag:#x} is unsupported")
+    return Record(position, kind, flags, body, checksum)
+
+
+def long_form(start, archive):
+    require(start.kind == START and start.body.left == 4, "a stream begins with neither WHOLE nor START")
+    name = start.body.integer(4)
+    chain, size, index_position = start.checksum, 0, 0
+    while True:
+        record = read_record(archive)
+        body, position = record.body, record.position - start.position
+        if record.kind == SKIPPABLE:
+            if body.integer(1) == INDEX:
+                index_position = position
+            continue
+        require(record.kind in (BLOCK, END), "a stream lacks its END")
+        require(body.integer(4) == name, "a record is of another stream")
+        require(body.integer(4) == chain, "the chain is broken")
+        require(varint(body) == size, "an offset or a size is wrong")
+        if record.kind == END:
+            require(varint(body) == position, "END has the wrong position")
+            require(varint(body) == index_position, "END has the wrong index position")
+            require(not body.left, "END has more than its fields")
+            return
+        payload = archive.take(varint(body))
+        require(body.integer(4) == zlib.crc32(payload), "a payload fails its checksum")
+        block = read_block(record, payload)
+        yield block
+        chain, size = record.checksum, size + block.size
+
+
+def read_block(record, payload=None):
+    """Read the coding. Unless the payload is given, it is the rest of the body."""
+    body = record.body
+    method, parameter, saving, check = body.integer(1), body.integer(1), varint(body), body.integer(4)
+    dictionary_id = body.take(4) if record.flags & DICTIONARY else None
+    if payload is None:
+        payload = body.rest()
+    require(not body.left, "BLOCK has more than its fields")
+    if record.flags & HIDDEN:
+        payload = reveal(payload)
+    size = len(payload) + saving
+    require(size <= 2**27, "a block is too large")
+    return Block(method, parameter, size, check, dictionary_id, payload)
+
+
+def reveal(hidden):
+    payload, place = bytearray(hidden), 0
+    while True:
+        link = payload[place : place + 4]
+        require(len(link) == 4 and max(link) < 0x80, "a link is malformed")
+        payload[place : place + 4] = MAGIC
+        following = sum(byte << 7 * i for i, byte in enumerate(link))
+        if place and not following:
+            return bytes(payload[4:])
+        require(following >= place + 4, "a link does not lead forwards")
+        place = following

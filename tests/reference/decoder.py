@@ -1,0 +1,39 @@
+"""A plain decoder, written from docs/format.md and docs/methods alone. It shares no code with ctwzip.
+
+format.md is container.py and this module; coder.md and textbook.md have a module each; engine.md is
+engine.py, with a module for each of its longer sections.
+"""
+
+import hashlib
+import zlib
+
+from tests.reference import container, engine, textbook
+from tests.reference.fields import require
+
+
+def decompress(archive: bytes, dictionary: bytes | None = None) -> bytes:
+    """The content of all the streams. A bad or unsupported archive is a ValueError."""
+    return b"".join(decode_block(block, dictionary) for block in container.blocks(archive))
+
+
+def decode_block(block, dictionary):
+    if block.dictionary_id is None:
+        dictionary = b""
+    else:
+        require(dictionary is not None, "the dictionary is missing")
+        require(len(dictionary) <= 2**24, "the dictionary is too large")
+        require(hashlib.sha256(dictionary).digest()[:4] == block.dictionary_id, "the dictionary is wrong")
+    data = decode(block.method, block.parameter, block.payload, block.size, dictionary)
+    require(zlib.crc32(data) == block.check, "the block fails its check")
+    return data
+
+
+def decode(method, parameter, payload, size, dictionary=b""):
+    if method == 0 and parameter == 0:
+        require(size == len(payload), "a stored block has a saving")
+        return payload
+    if method == 1 and parameter <= 64:
+        return textbook.decode(parameter, payload, size, dictionary)
+    if method in engine.FAMILIES and 16 <= parameter <= 30:
+        return engine.decode(method, parameter, payload, size, dictionary)
+    raise ValueError(f"method {method} with parameter {parameter} is unsupported")

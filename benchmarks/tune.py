@@ -10,12 +10,11 @@ import click
 
 from benchmarks.tuning import contexts, priors, samples, seeds
 from benchmarks.tuning.knobs import knobs
+from benchmarks.tuning.samples import ENGINES
 from benchmarks.tuning.seeds import Spec
-from ctwzip.methods.engine import Engine, survey
+from ctwzip.methods.engine import survey
 from ctwzip.methods.engine.model import KINDS, TEXT, Model
-from ctwzip.methods.table import METHODS
 
-ENGINES = {engine.family: engine for engine in METHODS.values() if isinstance(engine, Engine)}
 NAMES = [f"{family}-{kind}" for family in ENGINES for kind in KINDS]
 # Bytes of samples for text and for each other kind, and the changes of context to try.
 EFFORT = {
@@ -73,7 +72,7 @@ def tune(family: str, kind: str, folder: Path) -> Spec:
         f"{family}-{kind}", spec, [samples.prepare(ENGINES[family], model, data) for data in slices]
     )
     search.turn_knobs(1.7, fine=False)
-    # Short samples undervalue long contexts, and large text depends on them: its byte orders are not searched.
+    # Short samples undervalue long contexts, which large text needs: its byte orders are not searched.
     if kind != TEXT or "mixer" in spec:
         search.vary_contexts(attempts, keep_first_tree=kind == TEXT)
     search.train_priors()

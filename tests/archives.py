@@ -31,6 +31,9 @@ def split(archive):
     """The records of an archive as bytes, each block with its payload."""
     source, records = source_of(archive), []
     while source.fill(1):
+        if archive[source.position] == 0:  # padding
+            source.skip(1)
+            continue
         size = peek_record(source).size
         records.append(archive[source.position : source.position + size])
         source.skip(size)

@@ -25,7 +25,7 @@ DEEPEST_TREE, SHALLOWEST_FIRST_TREE = 8, 4
 def vary(spec: Spec, dice: random.Random, keep_first_tree: bool) -> Spec:
     """Change one term, move one boundary between trees, or change a selector or a match's key."""
     spec = copy.deepcopy(spec)
-    trees, mixer = spec["contexts"], spec.get("mixer")
+    trees, mixer = spec["contexts"], spec.get("mixer", {})
     lanes = [(number, depth) for number, tree in enumerate(trees) for depth in range(len(tree))]
     number, depth = dice.choice(lanes[len(trees[0]) * keep_first_tree :])
     move = dice.random() if mixer else 1.0

@@ -13,8 +13,10 @@ from ctwzip.methods.engine import Engine, pieces, state, survey
 from ctwzip.methods.engine.model import NUMBERS, Model
 from ctwzip.methods.engine.profile import Profile
 from ctwzip.methods.engine.run import Run
+from ctwzip.methods.table import METHODS
 from ctwzip.native import Buffer
 
+ENGINES = {engine.family: engine for engine in METHODS.values() if isinstance(engine, Engine)}
 LARGEST_TABLE_BITS = 27
 MEASUREMENTS = ("image-", "numbers-", "samples-")
 

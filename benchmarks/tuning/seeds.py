@@ -28,13 +28,15 @@ STRONG_TEXT = [
 ]  # fmt: skip
 TREES = {
     ("fast", model.TEXT): [f"{ORDERS_0_TO_4} older:ffff"],
-    ("fast", model.WIDE_TEXT): ["recent:ff recent:ff00 recent:ff0000 recent:ff000000 older:ffff older:ffff0000"],
+    ("fast", model.WIDE_TEXT): [f"{ORDERS_1_TO_4} older:ffff older:ffff0000"],
     ("fast", model.BINARY): [f"{ORDERS_0_TO_4} older:ffff"],
     ("fast", model.NUMBERS): ["none:0 recent:ff000000 recent:ff00 recent:ff older:ff000000 recent:ff0000"],
     ("default", model.TEXT): [f"{ORDERS_0_TO_4} older:ffff", WORDS],
     ("default", model.WIDE_TEXT): [f"{ORDERS_1_TO_4} older:ffff older:ffff0000", WORDS],
     ("default", model.BINARY): [f"{ORDERS_0_TO_4} older:ffff", "above:ff", "followers:ffffff"],
-    ("default", model.NUMBERS): [f"{COLUMNS} recent:ff", "recent:ff recent:ff00", "trend:fe00", "trend:ff0000"],
+    ("default", model.NUMBERS): [
+        f"{COLUMNS} recent:ff", "recent:ff recent:ff00", "trend:fe00", "trend:ff0000",
+    ],
     ("strong", model.TEXT): [f"{ORDERS_0_TO_4} older:ff older:ffff00", *STRONG_TEXT],
     ("strong", model.WIDE_TEXT): [f"{ORDERS_0_TO_4} older:ffff oldest:ff", *STRONG_TEXT],
     ("strong", model.BINARY): [
@@ -43,7 +45,7 @@ TREES = {
         "kinds:ffff word:ffffffff", "recent:ff0000ff", "older:ff", "field:ff0000", *EVERY_STRONG_MODEL,
     ],
     ("strong", model.NUMBERS): [
-        f"{ORDERS_0_TO_4}", f"{COLUMNS} recent:ff", "above:ff above:ff0000 recent:ff above:ff00",
+        ORDERS_0_TO_4, f"{COLUMNS} recent:ff", "above:ff above:ff0000 recent:ff above:ff00",
         "above:f0f0 recent:f0", "trend:fe00 column:3", "trend:ff column:3", "trend:ff0000 recent:f000",
         "trend:ff000000", "column:3 recent:ff", *EVERY_STRONG_MODEL,
     ],

@@ -174,7 +174,9 @@ def shifted(_: Any, vector: Any, step: Any, fill: Any) -> Any:
 def join(_: Any, lower: Any, upper: Any) -> Any:
     """Put two vectors end to end."""
     kind = Lanes(lower.scalar, 2 * lower.width)
-    return kind(lower, upper), lambda _c, builder, _s, args: shuffle(builder, *args, range(kind.width))
+    return kind(lower, upper), lambda _c, builder, _s, args: shuffle(
+        builder, args[0], args[1], range(kind.width)
+    )
 
 
 @intrinsic

@@ -59,7 +59,7 @@ class Plan:
         return residue
 
     def written(self, modelled: bool) -> bytes:
-        """Write the pieces; if not `modelled`, with the residue as raw bytes too. Without any, write nothing."""
+        """Write the pieces, if there are any. Unless `modelled`, the residue becomes raw pieces too."""
         pieces, count, gap = bytearray(), 0, 0
         for kind, start, length, distance in self.spans():
             if kind == MODELLED and modelled:

@@ -98,7 +98,7 @@ def _choose_tree(chosen: model.Model, counts: list[int]) -> bytes:
 
 
 def fit(chosen: model.Model, profile: Profile, residue: Buffer, sample: bytes) -> Profile:
-    """Choose the filter and the tree for a residue that follows a dictionary's `sample`. Filter it in place."""
+    """Choose the filter and the tree for a residue after a dictionary's `sample`. Filter it in place."""
     filters_calls = profile.kind == model.BINARY and not sample and _has_calls(residue)
     if filters_calls:
         CONVERT_CALLS(residue, False)

@@ -1,8 +1,8 @@
 """The decision tree that splits a byte into bits.
 
 Frequent bytes lie near its root, which saves time. Its leaves keep a fixed order in which like bytes are
-neighbours, so that the model can learn about them together: a Huffman tree compresses 2 to 8% worse.
-A tree is written as the runs of absent and present bytes in that order, then its nodes in preorder, a bit each.
+neighbours, so that the model can learn about them together: a Huffman tree compresses worse.
+A tree is written as the runs of absent and present bytes in that order, then its shape in preorder.
 """
 
 import functools
@@ -75,7 +75,8 @@ def _grow(written: bytes, order: bytes) -> tuple[list[int], dict[int, tuple[int,
     cursor = Cursor(written)
     leaves = [order[rank] for rank in _read_ranks(cursor)]
     shape = int.from_bytes(written[cursor.position :], "little")
-    children, paths, next_inner = [0] * (4 * ROOT), {}, ROOT
+    children, next_inner = [0] * (4 * ROOT), ROOT
+    paths: dict[int, tuple[int, int]] = {}
     unfilled = [(0, 0, 0)]  # where in `children`, path, depth
     for place in range(2 * len(leaves) - 1):
         if not unfilled or unfilled[-1][2] > DEEPEST or next_inner == 2 * ROOT:

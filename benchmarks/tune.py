@@ -13,17 +13,19 @@ from benchmarks.tuning.knobs import knobs
 from benchmarks.tuning.samples import ENGINES
 from benchmarks.tuning.seeds import Spec
 from ctwzip.methods.engine import survey
-from ctwzip.methods.engine.model import KINDS, TEXT, Model
+from ctwzip.methods.engine.model import KINDS, NUMBERS, TEXT, Model
 
 NAMES = [f"{family}-{kind}" for family in ENGINES for kind in KINDS]
 # Bytes of samples for text and for each other kind, and the changes of context to try.
 EFFORT = {
-    "fast": (1_600_000, 700_000, 150),
-    "default": (1_300_000, 500_000, 250),
-    "strong": (700_000, 300_000, 300),
+    "fast": (1_800_000, 900_000, 150),
+    "default": (1_400_000, 700_000, 200),
+    "strong": (650_000, 330_000, 280),
 }
+PROMISING = 1.0003  # on the samples' openings; a change that costs more there is not tried in full
 WORTHWHILE = 0.9999  # a smaller gain is likelier to be the samples' luck than a lesson
 LONGEST_STRIDE = 4
+FINE_FACTORS = {"fast": (1.8, 1.3), "default": (1.6,), "strong": ()}  # the last is too slow to tune finely
 
 
 class Search:
@@ -52,9 +54,12 @@ class Search:
         self.report("rates")
 
     def vary_contexts(self, attempts: int, keep_first_tree: bool) -> None:
-        dice = random.Random(self.name)
+        dice, openings = random.Random(self.name), list(map(samples.opening, self.samples))
+        to_beat = samples.cost(self.best, openings)
         for _ in range(attempts):
-            self.offer(contexts.vary(self.best, dice, keep_first_tree))
+            candidate = contexts.vary(self.best, dice, keep_first_tree)
+            if (cost := samples.cost(candidate, openings)) < to_beat * PROMISING and self.offer(candidate):
+                to_beat = cost
         self.report("contexts")
 
     def train_priors(self) -> None:
@@ -72,12 +77,12 @@ def tune(family: str, kind: str, folder: Path) -> Spec:
         f"{family}-{kind}", spec, [samples.prepare(ENGINES[family], model, data) for data in slices]
     )
     search.turn_knobs(1.7, fine=False)
-    # Short samples undervalue long contexts, which large text needs: its byte orders are not searched.
-    if kind != TEXT or "mixer" in spec:
-        search.vary_contexts(attempts, keep_first_tree=kind == TEXT)
+    # Short samples undervalue the long contexts that large files need, so byte orders are not searched.
+    if kind == NUMBERS or "mixer" in spec:
+        search.vary_contexts(attempts, keep_first_tree=kind != NUMBERS)
     search.train_priors()
     search.turn_knobs(1.4, fine=False)
-    for factor in (1.6,) if "mixer" in spec else (1.8, 1.4, 1.2):
+    for factor in FINE_FACTORS[family]:
         search.turn_knobs(factor, fine=True)
     search.train_priors()
     return search.best

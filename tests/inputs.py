@@ -6,6 +6,15 @@ import struct
 from tests.archives import text
 
 
+def log(size, seed=0):
+    """Words among numbers and punctuation."""
+    rng, words = random.Random(seed), text(300, seed).split()
+    lines = (
+        b"%05d [%s] ID=%d\n" % (row, rng.choice(words), rng.randrange(99)) for row in range(size // 14 + 1)
+    )
+    return b"".join(lines)[:size]
+
+
 def cyrillic(size, seed=0):
     letters = {ord(latin): 0x430 + number for number, latin in enumerate("etaoinshrdlu")}
     return text(size, seed).decode().translate(letters).encode()[:size]
@@ -60,7 +69,8 @@ def edited(size, period, seed=0):
 
 
 KINDS = {
-    "text": text,
+    "prose": text,
+    "log": log,
     "cyrillic": cyrillic,
     "utf16": utf16,
     "program": program,

@@ -10,7 +10,7 @@ from benchmarks.tuning.seeds import Spec
 from ctwzip.kernels.layout import Block, State
 from ctwzip.methods.drive import log_loss
 from ctwzip.methods.engine import Engine, pieces, state, survey
-from ctwzip.methods.engine.model import NUMBERS, Model
+from ctwzip.methods.engine.model import NUMBERS, PROSE, TEXT, Model
 from ctwzip.methods.engine.profile import Profile
 from ctwzip.methods.engine.run import Run
 from ctwzip.methods.table import METHODS
@@ -33,6 +33,7 @@ def slices_by_kind(folder: Path, budget: int) -> dict[str, list[bytes]]:
     for path in sorted(folder.iterdir()):
         data = path.read_bytes()
         files[NUMBERS if path.name.startswith(MEASUREMENTS) else survey.classify(data).kind].append(data)
+    files[TEXT] += files[PROSE]  # other text has some prose in it
     return {kind: [_middle(data, budget // len(whole)) for data in whole] for kind, whole in files.items()}
 
 
@@ -46,6 +47,12 @@ def prepare(engine: Engine, model: Model, data: bytes) -> Sample:
     residue = pieces.Plan(data, engine.shortest_copy, profile.record_length).residue()
     profile = survey.fit(model, profile, residue, b"")
     return Sample(residue, profile, engine.table_bits(LARGEST_TABLE_BITS, len(residue)))
+
+
+def opening(sample: Sample) -> Sample:
+    """The first quarter, for a quick opinion."""
+    part = sample.residue.part(0, len(sample.residue) // 4)
+    return Sample(part, sample.profile, max(sample.table_bits - 2, state.TABLE_BITS[0]))
 
 
 def learn(model: Model, sample: Sample) -> State:

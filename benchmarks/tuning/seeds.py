@@ -87,7 +87,6 @@ def _mixing(family: str, contexts: list[Any], lanes: int) -> Spec:
             "selectors": selectors,
             "selector_rates": [[0.016 / count / lanes, 0.06 / count / lanes, 0.02] for _ in range(count)],
             "input_rates": input_rates,
-            "negligible": [1 / 256, 1 / 1024],
         },
         "first_maps": [_first_map()] * lanes,
         "first_weights": {str(a + 9 * b): row for b in range(min(lanes - 3, 28)) for a in range(9)},
@@ -96,6 +95,7 @@ def _mixing(family: str, contexts: list[Any], lanes: int) -> Spec:
 
 def seed(family: str, kind: str, counts: list[int]) -> Spec:
     """`counts` is a histogram of typical data, for the model's own decision tree."""
+    kind = model.TEXT if kind == model.PROSE else kind  # they start alike, and their samples part them
     contexts = [terms(text) for text in TREES[family, kind]]
     lanes, mixed = sum(map(len, contexts)), family in MATCHES
     order = TEXT_ORDER if kind == model.TEXT else bytes(range(256))
@@ -111,6 +111,7 @@ def seed(family: str, kind: str, counts: list[int]) -> Spec:
         "alignment": ALIGNMENT.get((family, kind), 0),
         "decisions_per_tree_byte": DECISIONS_PER_TREE_BYTE[family],
         "contexts": contexts,
+        "negligible": [1 / 256, 1 / 1024] if mixed else [1 / 128],
         "rates": {name: [value] * lanes for name, value in rates.items()},
         **(_mixing(family, contexts, lanes) if mixed else {}),
     }

@@ -129,20 +129,6 @@ def lane_bits(_: Any, condition: Any) -> Any:
 
 
 @intrinsic
-def lanes_of(_: Any, bits: Any, width: Any) -> Any:
-    """Return integers that are 1 in lane i where bit i is set, else 0. `width` is a constant."""
-    if not isinstance(width, types.IntegerLiteral):
-        return None
-    kind = Lanes(types.int32, width.literal_value)
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        narrow = builder.trunc(args[0], ir.IntType(kind.width))
-        return builder.zext(builder.bitcast(narrow, ir.VectorType(ir.IntType(1), kind.width)), kind.llvm)
-
-    return kind(types.int64, width), emit
-
-
-@intrinsic
 def total(_: Any, vector: Any) -> Any:
     """Sum the lanes in one fixed order: add the upper half to the lower until one lane is left."""
 
@@ -212,7 +198,7 @@ def store(_: Any, array: Any, row: Any, vector: Any) -> Any:
 
 
 def lane_addresses(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
-    """Emit the addresses of array[indices[i] + offset], for as many lanes as the last argument has."""
+    """Emit the addresses of array[indices[i] + offset], for as many lanes as the fourth argument has."""
     base = address(context, builder, signature.args[0], args[0], args[2])
     pointers = []
     for lane in range(signature.args[3].width):
@@ -221,30 +207,48 @@ def lane_addresses(context: Any, builder: Any, signature: Any, args: Any) -> lis
     return pointers
 
 
-# These two use scalar moves, with the indices in an array: CPUs' own instructions for them are slower.
+def load_each(builder: Any, kind: Lanes, pointers: Iterable[Any]) -> Any:
+    vector = kind.llvm(ir.Undefined)
+    for lane, pointer in enumerate(pointers):
+        vector = builder.insert_element(vector, builder.load(pointer), INT32(lane))
+    return vector
+
+
+# These three use scalar moves: CPUs' own instructions for them are slower.
 @intrinsic
 def gather(_: Any, array: Any, indices: Any, offset: Any, like: Any) -> Any:
     """Lane i is array[indices[i] + offset]."""
     kind = Lanes(array.dtype, like.width)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = kind.llvm(ir.Undefined)
-        for lane, pointer in enumerate(lane_addresses(context, builder, signature, args)):
-            vector = builder.insert_element(vector, builder.load(pointer), INT32(lane))
-        return vector
+        return load_each(builder, kind, lane_addresses(context, builder, signature, args))
 
     return kind(array, indices, types.int64, like), emit
 
 
 @intrinsic
-def scatter(_: Any, array: Any, indices: Any, offset: Any, vector: Any) -> Any:
-    """Set array[indices[i] + offset] to lane i, in the order of the lanes."""
+def load_column(_: Any, array: Any, column: Any, row_length: Any, like: Any) -> Any:
+    """Lane i is array[i * row_length + column]."""
+    kind = Lanes(array.dtype, like.width)
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        top = address(context, builder, array, args[0], args[1])
+        rows = (builder.mul(args[2], INT64(lane)) for lane in range(kind.width))
+        return load_each(builder, kind, [builder.gep(top, [row]) for row in rows])
+
+    return kind(array, types.int64, types.int64, like), emit
+
+
+@intrinsic
+def scatter(_: Any, array: Any, indices: Any, offset: Any, vector: Any, count: Any) -> Any:
+    """Set array[indices[i] + offset] to lane i, for the first `count` lanes in order."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         for lane, pointer in enumerate(lane_addresses(context, builder, signature, args)):
-            builder.store(builder.extract_element(args[3], INT32(lane)), pointer)
+            with builder.if_then(builder.icmp_signed("<", INT64(lane), args[4])):
+                builder.store(builder.extract_element(args[3], INT32(lane)), pointer)
 
-    return types.void(array, indices, types.int64, vector), emit
+    return types.void(array, indices, types.int64, vector, types.int64), emit
 
 
 @intrinsic

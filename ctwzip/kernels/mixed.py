@@ -81,11 +81,12 @@ def update_nodes(job: Job, decision: Record, rounding: Floats) -> None:
     nodes = unpack(load(decision.words, 0, job.like), PACKING)
     history = remember(nodes.history, decision.bit, PACKING)
     nodes = learn(nodes, load(decision.weighted, 0, job.like), decision.prediction, bit, history, rates)
-    scatter(job.state.table, job.state.slots, decision.cell, pack(nodes, PACKING, rounding))
+    scatter(job.state.table, job.state.slots, decision.cell, pack(nodes, PACKING, rounding), job.shape.lanes)
 
     recalled = load(decision.recalled, 0, job.like)
     target = np.float32(MAP_MARGIN) + bit * np.float32(1 - 2 * MAP_MARGIN)
-    scatter(job.state.maps, decision.map_places, 0, recalled + (target - recalled) * rates.map_rate)
+    recalled = recalled + (target - recalled) * rates.map_rate
+    scatter(job.state.maps, decision.map_places, 0, recalled, job.shape.lanes)
 
 
 @kernel

@@ -1,15 +1,15 @@
 """Code a slot's decisions with one context tree and no mixer.
 
-With nothing to mix, the lanes hold a slot's 15 nodes rather than the depths: one pass up the tree
-predicts all its decisions, and none waits for the one before. Lane 0, the check word, is never used.
+To predict, the lanes hold a slot's 15 nodes: one pass up the tree serves all its decisions, and none
+waits for the one before. To learn, they hold the depths, since only a few of the nodes were visited.
 """
 
 import numpy as np
 
 from ctwzip.kernels.coder import Coder
-from ctwzip.kernels.jit import Array, Record, kernel
-from ctwzip.kernels.job import Job, rates_of_one
-from ctwzip.kernels.lanes import Floats, Ints, lanes_of, load, store, to_floats, where, zeros
+from ctwzip.kernels.jit import Array, Record, kernel, leading_zeros
+from ctwzip.kernels.job import Job, rates_of_all, rates_of_one
+from ctwzip.kernels.lanes import Floats, gather, load, load_column, scatter, store, to_floats, where, zeros
 from ctwzip.kernels.layout import SLOT_WORDS
 from ctwzip.kernels.nodes import beyond, learn, weigh
 from ctwzip.kernels.packing import Packing, pack, unpack
@@ -19,28 +19,30 @@ PACKING = Packing(estimate=16, weight=9, history=0, visits=7)
 
 
 @kernel
-def slot_row(job: Job, depth: int) -> Ints:
-    return np.uint32(job.state.slots[depth]) // np.uint32(SLOT_WORDS)
+def predict(job: Job) -> None:
+    """Leave P_w of every cell in `weighted`, a row for each depth. Cell 0 is the check word, and unused."""
+    cells = zeros(SLOT_WORDS)
+    child_seen, child = cells, to_floats(cells)
+    for height in range(job.shape.lanes):
+        depth = job.shape.lanes - 1 - height
+        slot = np.uint32(job.state.slots[depth]) // np.uint32(SLOT_WORDS)
+        nodes = unpack(load(job.state.table, slot, cells), PACKING)
+        child = weigh(nodes, where(child_seen, child, beyond(nodes, rates_of_one(job, depth))))
+        child_seen = nodes.seen
+        store(job.state.weighted, depth, child)
 
 
 @kernel
 def decide(job: Job, strand: Record, _matches: Array, coder: Coder) -> tuple[Coder, float, int]:
-    """Return the coder, the decisions' probability, and 16 bits each: the cells visited, and their bits."""
-    cells, weighted = zeros(SLOT_WORDS), job.state.weighted
-    child_seen, child = cells, to_floats(cells)
-    for height in range(job.shape.lanes):
-        depth = job.shape.lanes - 1 - height
-        nodes = unpack(load(job.state.table, slot_row(job, depth), cells), PACKING)
-        child = weigh(nodes, where(child_seen, child, beyond(nodes, rates_of_one(job, depth))))
-        child_seen = nodes.seen
-        store(weighted, depth, child)
-
+    """Return the coder, the decisions' probability, and 16 bits each: the cells to teach, and their bits."""
+    predict(job)
     node, path, cell, outcome, probability = strand.node, strand.path, 1, 0, 1.0
     while True:
-        prediction = weighted[np.uint64(cell)]
+        prediction = job.state.weighted[np.uint64(cell)]
         coder, bit = code_decision(job, coder, prediction, path)
         probability *= chance(prediction, bit)
-        outcome |= (1 | bit << SLOT_WORDS) << cell
+        surprising = abs(np.float32(bit) - prediction) >= job.constants.negligible[0]
+        outcome |= (surprising | bit << SLOT_WORDS) << cell
         node, path, cell = step_down(job, node, path, bit)
         if cell == 1:
             strand.node, strand.path = node, path
@@ -48,12 +50,18 @@ def decide(job: Job, strand: Record, _matches: Array, coder: Coder) -> tuple[Cod
 
 
 @kernel
+def update_nodes(job: Job, cell: int, bit: Floats, rounding: Floats) -> None:
+    nodes = unpack(gather(job.state.table, job.state.slots, cell, job.like), PACKING)
+    weighted = load_column(job.state.weighted, cell, SLOT_WORDS, job.like)
+    prediction = job.state.weighted[np.uint64(cell)]
+    nodes = learn(nodes, weighted, prediction, bit, nodes.history, rates_of_all(job, job.like))
+    scatter(job.state.table, job.state.slots, cell, pack(nodes, PACKING, rounding), job.shape.lanes)
+
+
+@kernel
 def update(job: Job, outcome: int, rounding: Floats) -> None:
-    visited, bits = lanes_of(outcome, SLOT_WORDS), to_floats(lanes_of(outcome >> SLOT_WORDS, SLOT_WORDS))
-    table, weighted = job.state.table, job.state.weighted
-    prediction = load(weighted, 0, visited)
-    for depth in range(job.shape.lanes):
-        words = load(table, slot_row(job, depth), visited)
-        nodes, rates = unpack(words, PACKING), rates_of_one(job, depth)
-        nodes = learn(nodes, load(weighted, depth, visited), prediction, bits, nodes.history, rates)
-        store(table, slot_row(job, depth), where(visited, pack(nodes, PACKING, rounding), words))
+    cells, bits = outcome & (1 << SLOT_WORDS) - 1, outcome >> SLOT_WORDS
+    while cells:
+        cell = 63 - leading_zeros(cells)
+        update_nodes(job, cell, np.float32(bits >> cell & 1), rounding)
+        cells ^= 1 << cell

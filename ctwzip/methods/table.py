@@ -45,11 +45,9 @@ class Method(Protocol):
 METHODS: dict[int, Method] = {
     STORED: Stored(),
     TEXTBOOK: Textbook(),
-    FAST: Engine(FAST, "fast", Shape(6, 0, 0), shortest_copy=64, strands=4, shortest_strand=1 << 18),
-    DEFAULT: Engine(
-        DEFAULT, "default", Shape(8, 1, 4), shortest_copy=512, strands=1, shortest_strand=1 << 20
-    ),
-    STRONG: Engine(STRONG, "strong", Shape(32, 2, 8), shortest_copy=1024, strands=1, shortest_strand=1 << 20),
+    FAST: Engine(FAST, "fast", Shape(6, 0, 0), shortest_copy=64, uses_strands=True),
+    DEFAULT: Engine(DEFAULT, "default", Shape(8, 1, 4), shortest_copy=512, uses_strands=False),
+    STRONG: Engine(STRONG, "strong", Shape(32, 2, 8), shortest_copy=1024, uses_strands=False),
 }
 
 

@@ -13,9 +13,9 @@ class Level(NamedTuple):
 
 
 LEVELS = {
-    1: Level(Recipe(FAST, 22), 4 * MIB),
-    2: Level(Recipe(FAST, 24), 8 * MIB),
-    3: Level(Recipe(FAST, 26), 8 * MIB),
+    1: Level(Recipe(FAST, 24), 4 * MIB),
+    2: Level(Recipe(FAST, 25), 6 * MIB),
+    3: Level(Recipe(FAST, 26), 6 * MIB),
     4: Level(Recipe(DEFAULT, 25), 4 * MIB),
     5: Level(Recipe(DEFAULT, 26), 8 * MIB),
     6: Level(Recipe(DEFAULT, 27), 8 * MIB),

@@ -48,7 +48,8 @@ def test_every_kind_beats_deflate_and_tracks_its_log_loss(method, kind):
 @pytest.mark.parametrize(
     ("kind", "expected"),
     [
-        ("text", ("text", 0, False)),
+        ("prose", ("prose", 0, False)),
+        ("log", ("text", 0, False)),
         ("cyrillic", ("wide", 0, False)),
         ("utf16", ("wide", 2, False)),
         ("program", ("binary", 0, True)),
@@ -158,6 +159,7 @@ def test_too_large_a_dictionary():
     ("payload", "cause"),
     [
         ("", "ends within"),
+        ("05", "names a model"),
         ("10 ffffffffff", "too long"),
         ("10 808004", "records are too long"),
         ("20 00 8102", "lists its bytes wrongly"),

@@ -20,6 +20,7 @@ def test_a_model_is_within_the_kernels_limits(engine, kind):
     for name, values in spec["rates"].items():
         assert len(values) == shape.lanes
         assert 0 < min(values) <= max(values) <= (100 if "count" in name or name == "patience" else 1)
+    assert len(spec["negligible"]) == (2 if shape.selectors else 1)
     if shape.selectors:
         first, others = (int(mask, 16).bit_count() for mask in spec["mixer"]["counted_lanes"])
         assert first + 9 * others < layout.ROWS_PER_SELECTOR

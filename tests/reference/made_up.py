@@ -30,7 +30,7 @@ def comb(leaves):
 
 
 def tree(method, flags, alphabet, shape):
-    order = bytes.fromhex(load_model(FAMILIES[method], KINDS[flags & 3])["order"])
+    order = bytes.fromhex(load_model(FAMILIES[method], KINDS[flags & 7])["order"])
     counts = [len(list(run)) for _, run in groupby(byte in alphabet for byte in order)]
     if order[0] in alphabet:
         counts.insert(0, 0)

@@ -22,7 +22,7 @@ class Nodes:
     """The nodes in some words. Each rate is an array that holds the value of each node's lane."""
 
     def __init__(self, words, layout, rates):
-        self.words, self.layout, self.rates = words, layout, rates
+        self.layout, self.rates = layout, rates
         words = np.array(words, np.int64)
         self.seen = words != 0
         self.estimate = (words >> 32 - layout.estimate).astype(np.float32) / 2.0**layout.estimate

@@ -6,8 +6,8 @@ from tests.reference.decisions import DecisionTree, varint
 from tests.reference.fields import Fields, require
 from tests.reference.models import load_model
 
-KINDS = ("text", "wide", "binary", "numbers")
-RECORD_LENGTH, OWN_TREE, CALL_FILTER, PIECES = 16, 32, 64, 128
+KINDS = ("text", "wide", "binary", "numbers", "prose")
+STRANDS, RECORD_LENGTH, OWN_TREE, CALL_FILTER, PIECES = 8, 16, 32, 64, 128
 
 
 class Piece(NamedTuple):
@@ -21,9 +21,10 @@ class Payload:
     def __init__(self, family, payload, size):
         fields = Fields(payload)
         self.flags = fields.integer(1)
-        self.kind = KINDS[self.flags & 3]
+        require(self.flags & 7 < len(KINDS), "there is no such kind")
+        self.kind = KINDS[self.flags & 7]
         self.model = load_model(family, self.kind)
-        self.strands = 1 << (self.flags >> 2 & 3)
+        self.strands = 4 if self.flags & STRANDS else 1
         self.record_length = varint(fields) if self.flags & RECORD_LENGTH else 0
         require(self.record_length <= 65535, "the record length is too large")
         tree_fields = fields if self.flags & OWN_TREE else Fields(bytes.fromhex(self.model["tree"]))

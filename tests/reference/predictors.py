@@ -26,6 +26,7 @@ class Predictor:
         self.rates = {name: reals(values) for name, values in model["rates"].items()}
         self.has_child = np.array([i + 1 < len(tree) for tree in model["contexts"] for i in range(len(tree))])
         self.lanes = len(self.has_child)
+        self.negligible = reals(model["negligible"])
 
     def read(self, lines, cell):
         """A cell's nodes, and whether each lane has a child whose node is seen."""
@@ -45,13 +46,10 @@ class WithoutMixer(Predictor):
         return Decision(w[0], strand.node.cell, nodes, w)
 
     def learn(self, lines, turn, rounding):
-        # A turn's decisions have different cells, so only the order of the lanes matters.
         for (p, cell, nodes, w, *_), bit in turn:
-            words = nodes.learn(bit, w, p, rounding)
-            for i, line in enumerate(lines):
-                if line[cell] != nodes.words[i]:  # an earlier lane has the same line
-                    words = self.read(lines, cell)[0].learn(bit, w, p, rounding)
-                line[cell] = words[i]
+            if abs(np.float32(bit) - p) >= self.negligible[0]:
+                for line, word in zip(lines, nodes.learn(bit, w, p, rounding), strict=True):
+                    line[cell] = word
 
 
 class WithMixer(Predictor):
@@ -67,7 +65,6 @@ class WithMixer(Predictor):
         self.selectors = [(feature, int(mask, 16)) for feature, mask in mixer["selectors"]]
         self.selector_rates = reals(mixer["selector_rates"])
         self.input_rates = reals(mixer["input_rates"]).ravel()
-        self.negligible = reals(mixer["negligible"])
         self.maps = reals(model["first_maps"]) / 65536.0
         self.weights = np.zeros((256 * len(self.selector_rates), 2 * self.lanes), np.float32)
         for row, numbers in model["first_weights"].items():

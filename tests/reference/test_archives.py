@@ -87,6 +87,7 @@ def test_a_new_fork_inherits_an_exponent(depth, exponents):
     ("kind", "data"),
     [
         ("text", samples.text(400)),
+        ("prose", bytes(filter(b"abcdefghijklmnopqrstuvwxyz ".__contains__, samples.text(700)))),
         ("wide", samples.cyrillic(400)),
         ("binary", samples.binary(400)),
         ("numbers", samples.sound(512) * 8),  # long enough to be recognised; the repeats become a copy

@@ -13,7 +13,7 @@ from tests.reference import made_up, samples
 from tests.reference.decoder import decode
 from tests.reference.engine import FAMILIES
 from tests.reference.made_up import comb, tree, varints
-from tests.reference.payload import CALL_FILTER, OWN_TREE, PIECES, RECORD_LENGTH
+from tests.reference.payload import CALL_FILTER, OWN_TREE, PIECES, RECORD_LENGTH, STRANDS
 
 each_family = pytest.mark.parametrize("method", FAMILIES)
 EVERY_KIND_OF_BYTE = b"aAz1 \n([)]\"'.,|\t\r-\x00\x80"
@@ -37,18 +37,18 @@ def agree(method, parameter, head, size, wanted=varied, dictionary=b""):
 
 
 @each_family
-@pytest.mark.parametrize("kind_and_strands", range(16))
+@pytest.mark.parametrize("kind_and_strands", [*range(5), *range(STRANDS, STRANDS + 5)])
 def test_flags(method, kind_and_strands):
-    # Each family meets every value of the low four bits, and every value of the high four.
+    # Each family meets every valid value of the low four bits, with varied high ones.
     flags = kind_and_strands | (7 * kind_and_strands + 5 * method) % 16 << 4
     rng = random.Random(flags)
     agree(method, 16, made_up.head(rng, method, flags, EVERY_KIND_OF_BYTE), rng.randrange(120, 160))
 
 
 @each_family
-@pytest.mark.parametrize("log_strands", [0, 3])
-def test_a_small_alphabet_makes_many_matches(method, log_strands):
-    head = bytes([OWN_TREE | log_strands << 2]) + tree(method, 0, b"ab\n", comb(3))
+@pytest.mark.parametrize("strands", [0, STRANDS])
+def test_a_small_alphabet_makes_many_matches(method, strands):
+    head = bytes([OWN_TREE | strands]) + tree(method, 0, b"ab\n", comb(3))
     agree(method, 16, head, 1200, lambda data: all(data.count(byte) > 100 for byte in b"ab\n"))
 
 
@@ -67,7 +67,7 @@ def test_a_long_run_saturates_the_nodes_and_ends(method, run):
 
 @each_family
 def test_strands_after_a_dictionary(method):
-    agree(method, 17, bytes([RECORD_LENGTH | 2 << 2]) + varints(5), 100, dictionary=samples.text(60) * 2)
+    agree(method, 17, bytes([RECORD_LENGTH | STRANDS]) + varints(5), 100, dictionary=samples.text(60) * 2)
 
 
 @each_family
@@ -77,9 +77,9 @@ def test_the_deepest_tree(method):
 
 
 @each_family
-@pytest.mark.parametrize("size", [0, 1, 7])
+@pytest.mark.parametrize("size", [0, 1, 3])
 def test_fewer_bytes_than_strands(method, size):
-    agree(method, 16, bytes([3 << 2]), size, lambda data: len(data) == size)
+    agree(method, 16, bytes([STRANDS]), size, lambda data: len(data) == size)
 
 
 @pytest.mark.parametrize("table_bits", [17, 21, 26])
@@ -108,6 +108,7 @@ def test_odd_heads_are_valid(case):
 
 
 BAD_PAYLOADS = {
+    "no such kind": [bytes([kind]) for kind in (5, 6, 7)],
     "a field passes the end": [b"", bytes([RECORD_LENGTH, 128]), bytes([PIECES, 1, 0, 2 * 5, 0])],
     "record length is too large": [bytes([RECORD_LENGTH]) + varints(n) for n in (65536, 2**32 + 1)],
     "varint is too long": [bytes([RECORD_LENGTH]) + b"\x81\x80\x80\x80\x80\x00"],

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ctwzip.kernels.layout import Shape
+from ctwzip.kernels.layout import MOST_STRANDS, Shape
 from ctwzip.methods.dictionary import Dictionary, remembered
 from ctwzip.methods.engine import model, pieces, profile, state, survey
 from ctwzip.methods.engine.cursor import Cursor
@@ -15,6 +15,7 @@ from ctwzip.native import Buffer
 TABLE_BYTES_PER_LANE = 16  # for each byte of input; a larger table gains under 0.1%
 LARGEST_RECORD = 1 << 16  # a block up to this size is modelled as its dictionary is, which is primed once
 COPIES_OF_A_BLOCK = 5
+SHORTEST_IN_STRANDS = 1 << 20
 
 
 class Engine(NamedTuple):
@@ -22,8 +23,7 @@ class Engine(NamedTuple):
     family: str  # of models
     shape: Shape  # of all of them
     shortest_copy: int  # a shorter repeat costs less when modelled
-    strands: int
-    shortest_strand: int
+    uses_strands: bool  # they hide the wait for memory, and cost a few percent in size
 
     @property
     def parameters(self) -> range:
@@ -65,7 +65,7 @@ class Engine(NamedTuple):
         coded = None
         if len(residue):
             if not is_record:
-                strands = self.strands if len(residue) >= self.strands * self.shortest_strand else 1
+                strands = MOST_STRANDS if self.uses_strands and len(residue) >= SHORTEST_IN_STRANDS else 1
                 chosen = survey.try_numbers(self.family, chosen, residue)._replace(strands=strands)
                 chosen = survey.fit(model.load(self.family, chosen.kind), chosen, residue, sample)
             coded = Run(model.load(self.family, chosen.kind), chosen, bits, dictionary, progress).encode(

@@ -11,7 +11,7 @@ from ctwzip.kernels.layout import Constants, Contexts, Rates, Shape
 from ctwzip.native import Buffer
 
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "models")
-KINDS = TEXT, WIDE_TEXT, BINARY, NUMBERS = "text", "wide", "binary", "numbers"
+KINDS = TEXT, WIDE_TEXT, BINARY, NUMBERS, PROSE = "text", "wide", "binary", "numbers", "prose"
 
 LANE_SALT = 0x3779B1 * 977
 WEIGHT_UNIT, PROBABILITY_UNIT = 1 / 4096, 1 / 65536
@@ -73,7 +73,7 @@ class Model:
                 "f", (x for row in mixer["selector_rates"] for x in row) if mixer else ()
             ),
             input_rates=Buffer.of("f", (x for row in mixer["input_rates"] for x in row) if mixer else ()),
-            negligible=Buffer.of("f", mixer["negligible"] if mixer else ()),
+            negligible=Buffer.of("f", spec["negligible"]),
             logistic=_logistic() if mixer else Buffer(0),
         )
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ctwzip.errors import CorruptError
+from ctwzip.kernels.layout import MOST_STRANDS
 from ctwzip.methods.engine import tree
 from ctwzip.methods.engine.cursor import Cursor, varint
 from ctwzip.methods.engine.model import KINDS
@@ -11,20 +12,19 @@ from ctwzip.native import Kernel
 CONVERT_CALLS = Kernel("calls", "converter")
 
 LONGEST_RECORD = 65535
-# The first byte: the kind in bits 0-1, log2 of the strands in bits 2-3, and these.
-HAS_RECORDS, HAS_TREE, FILTERS_CALLS, HAS_PIECES = 16, 32, 64, 128
+KIND_BITS, HAS_STRANDS, HAS_RECORDS, HAS_TREE, FILTERS_CALLS, HAS_PIECES = 7, 8, 16, 32, 64, 128
 
 
 class Profile(NamedTuple):
     kind: str  # picks the model within the method's family
     record_length: int = 0
     tree: bytes = b""  # the model's own, if empty
-    strands: int = 1
+    strands: int = 1  # or MOST_STRANDS
     filters_calls: bool = False
 
 
 def write(profile: Profile, has_pieces: bool) -> bytes:
-    flags = KINDS.index(profile.kind) | (profile.strands.bit_length() - 1) << 2
+    flags = KINDS.index(profile.kind) | HAS_STRANDS * (profile.strands > 1)
     flags |= HAS_RECORDS * bool(profile.record_length) | HAS_TREE * bool(profile.tree)
     flags |= FILTERS_CALLS * profile.filters_calls | HAS_PIECES * has_pieces
     return bytes([flags]) + (varint(profile.record_length) if profile.record_length else b"") + profile.tree
@@ -33,11 +33,12 @@ def write(profile: Profile, has_pieces: bool) -> bytes:
 def read(cursor: Cursor) -> tuple[Profile, bool]:
     """Return the profile, and whether pieces follow it."""
     flags = cursor.take(1)[0]
+    if flags & KIND_BITS >= len(KINDS):
+        raise CorruptError("a block names a model that its method lacks")
     record_length = cursor.varint() if flags & HAS_RECORDS else 0
     if record_length > LONGEST_RECORD:
         raise CorruptError("a block's records are too long")
     written = tree.cut_out(cursor) if flags & HAS_TREE else b""
-    profile = Profile(
-        KINDS[flags & 3], record_length, written, 1 << (flags >> 2 & 3), bool(flags & FILTERS_CALLS)
-    )
+    strands = MOST_STRANDS if flags & HAS_STRANDS else 1
+    profile = Profile(KINDS[flags & KIND_BITS], record_length, written, strands, bool(flags & FILTERS_CALLS))
     return profile, bool(flags & HAS_PIECES)

@@ -20,7 +20,7 @@ def sizes(shape: Shape, table_bits: int) -> State:
         strands=layout.MOST_STRANDS * layout.STRAND_BYTES,
         matches=layout.MOST_STRANDS * layout.MOST_MATCHES * layout.MATCH_BYTES,
         decisions=(layout.SLOT_WORDS - 1) * layout.DECISION_BYTES if rows else 0,
-        weighted=0 if rows else 4 * layout.SLOT_WORDS * shape.lanes,
+        weighted=0 if rows else 4 * layout.SLOT_WORDS * shape.width,
         slots=4 * layout.MOST_LANES,
         table=1 << table_bits,
         positions=4 * (1 << table_bits) // TABLE_BYTES_PER_POSITION if shape.matches else 0,

@@ -17,6 +17,7 @@ SHORTEST_SURVEYED = 2048
 RECORD_PERCENT, LONGER_PERCENT = 8, 5
 LONGEST_TRIAL, TRIAL_TABLE_BITS = 32768, 22
 CONTROLS = [byte for byte in range(32) if byte not in b"\t\n\f\r\x1b"]
+PROSE_PERCENT = 62  # of small letters: source code and markup have fewer
 BYTES_PER_CALL_GAINED = 2000
 SHORTEST_WITH_OWN_TREE = 8192
 
@@ -33,14 +34,20 @@ def _is_text(counts: list[int]) -> bool:
     return 50 * sum(counts[byte] for byte in CONTROLS) <= sum(counts) < 4 * jaggedness
 
 
+def _kind_of_text(counts: list[int]) -> str:
+    if 4 * sum(counts[128:]) > sum(counts):
+        return model.WIDE_TEXT
+    small_letters, spaces = sum(counts[ord("a") : ord("z") + 1]), counts[ord(" ")]
+    is_prose = 100 * small_letters > PROSE_PERCENT * sum(counts) and 12 * spaces > sum(counts)
+    return model.PROSE if is_prose else model.TEXT
+
+
 def _is_utf16(data: bytes) -> bool:
     """In one script, nearly every other byte is one of a few."""
-    for half in (data[:65536:2], data[1:65536:2]):
-        if 10 * sum(map(half.count, range(8))) > 9 * len(half) and 20 * data[:65536].count(b"\0\0") < len(
-            half
-        ):
-            return data[:65536].count(b" \0") + data[:65536].count(b"\0 ") > len(half) // 50
-    return False
+    start = data[:65536]
+    units, spaces = len(start) // 2, start.count(b" \0") + start.count(b"\0 ")
+    small = max(sum(map(half.count, range(8))) for half in (start[::2], start[1::2]))
+    return 10 * small > 9 * units and 20 * start.count(b"\0\0") < units < 50 * spaces
 
 
 def _record_length(data: bytes) -> int:
@@ -59,7 +66,7 @@ def classify(data: bytes) -> Profile:
     """Choose the kind of model, and the record length."""
     counts = histogram(data)
     if _is_text(counts):
-        return Profile(model.WIDE_TEXT if 4 * sum(counts[128:]) > len(data) else model.TEXT)
+        return Profile(_kind_of_text(counts))
     if len(data) < SHORTEST_SURVEYED:
         return Profile(model.BINARY)
     if _is_utf16(data):

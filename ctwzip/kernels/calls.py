@@ -31,11 +31,9 @@ def convert(data: Array, undo: bool) -> int:
     at = next_call(data, 0)
     while at < len(data):
         operand = (read_operand(data, at, low, 2 - low) + (-at if undo else at)) & OFFSET_MASK
-        data[at + 2 - low], data[at + 1], data[at + low] = (
-            operand & 255,
-            operand >> 8 & 255,
-            operand >> 16 & 255,
-        )
+        data[at + 2 - low] = operand & 255
+        data[at + 1] = operand >> 8 & 255
+        data[at + low] = operand >> 16 & 255
         data[at + 3] = 255 * (operand >> 24)
         at = next_call(data, at + 4)
     return 0
@@ -43,15 +41,14 @@ def convert(data: Array, undo: bool) -> int:
 
 @kernel
 def count_gain(data: Array, offsets: Array, addresses: Array) -> int:
-    """Return how many more operands repeat as addresses than as offsets. The tables are as long."""
+    """Return how many more operands repeat as addresses than as offsets."""
     gain, at = 0, next_call(data, 0)
     while at < len(data):
         offset = read_operand(data, at, 0, 2) & OFFSET_MASK
         address = (offset + at) & OFFSET_MASK
-        gain += int(addresses[address % len(offsets)] == address) - int(
-            offsets[offset % len(offsets)] == offset
-        )
-        addresses[address % len(offsets)], offsets[offset % len(offsets)] = address, offset
+        address_place, offset_place = address % len(addresses), offset % len(offsets)
+        gain += int(addresses[address_place] == address) - int(offsets[offset_place] == offset)
+        addresses[address_place], offsets[offset_place] = address, offset
         at = next_call(data, at + 4)
     return gain
 

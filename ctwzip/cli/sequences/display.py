@@ -1,6 +1,7 @@
 """Sequences and tables as text for a terminal, and as JSON."""
 
 import json
+from collections import Counter
 from collections.abc import Container
 from typing import Any
 
@@ -18,10 +19,15 @@ FORMS = {
 }
 
 
-def labels(sequence: Sequence) -> list[str]:
-    """The symbols' names, safe to show. Those with spaces are quoted."""
+def labels(sequence: Sequence, longest: int = LONGEST_LABEL) -> list[str]:
+    """The symbols' names, safe to show and distinct. Long ones lose their middle, and spaces are quoted."""
+    front = (longest - 3) // 2
     names = [printable(name) for name in sequence.alphabet]
-    names = [name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 3] + "..." for name in names]
+    names = [
+        name if len(name) <= longest else f"{name[:front]}...{name[front + 3 - longest :]}" for name in names
+    ]
+    copies = Counter(names)
+    names = [name if copies[name] == 1 else f"{name}#{symbol}" for symbol, name in enumerate(names)]
     return [f"'{name}'" if " " in name else name for name in names]
 
 

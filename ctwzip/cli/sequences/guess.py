@@ -2,7 +2,7 @@
 
 import re
 
-from ctwzip.cli.sequences.text import CONTROL, UNDECODED, is_nucleotides, split
+from ctwzip.cli.sequences.text import CONTROL, NUMBER, UNDECODED, is_nucleotides, split
 
 SAMPLE_LINES = 1000
 MOST_TOKENS = 1000  # a larger vocabulary is prose
@@ -21,9 +21,9 @@ def guess_form(text: str) -> str:
     if is_nucleotides(text):
         return "chars"
     separated = any(re.search(r"[\s,;]", line) for line in lines)
-    if not separated and _is_wrapped(lines):
+    if not separated and _is_wrapped(lines) and not (_are_measurements(lines) or _are_names(lines)):
         return "chars"
-    if _is_vocabulary(split(text)):
+    if _is_vocabulary(split(text)) or _are_measurements(lines) or _are_counts(lines):
         return "tokens"
     return "bytes" if separated else "chars"
 
@@ -45,6 +45,21 @@ def _is_wrapped(lines: list[str]) -> bool:
     width, last = len(lines[0]), len(lines[-1])
     even = all(len(line) == width for line in lines[:-1])
     return even and (last < width or (last == width and (width == 1 or width >= NARROWEST_WRAP)))
+
+
+def _are_measurements(lines: list[str]) -> bool:
+    """A wrapped string of digits has one point at most."""
+    return sum(bool(NUMBER.fullmatch(line)) and not line.isdigit() for line in lines) > max(len(lines) / 2, 1)
+
+
+def _are_counts(lines: list[str]) -> bool:
+    """Some lines of a wrapped string of digits would begin with a zero."""
+    return all(re.fullmatch(r"-?(0|[1-9]\d{0,8})", line) for line in lines)
+
+
+def _are_names(lines: list[str]) -> bool:
+    """A periodic string repeats its lines too, but has no more kinds of character than of line."""
+    return _is_vocabulary(lines) and 1 < len(set(lines)) < len(set("".join(lines))) / 2
 
 
 def _is_vocabulary(tokens: list[str]) -> bool:

@@ -18,7 +18,7 @@ STRETCHES = 60
 MOST_DRAWN_TREES = 6
 MOST_DRAWN_NODES = 80
 MOST_DRAWN_CHILDREN = 8
-LONGEST_LABEL = 12
+LONGEST_LABEL = 13
 
 
 @contextlib.contextmanager
@@ -74,7 +74,7 @@ def draw_trees(
     drawings = [_TreeDrawing(tree, names) for tree in trees[:MOST_DRAWN_TREES]]
     depth = max(1, *(tree.depth for tree in trees[:MOST_DRAWN_TREES]))
     height = 1.5 + 0.26 * max(drawing.rows for drawing in drawings)
-    width = max(3.6, 1.2 + min(depth, 12) * (0.45 + 0.06 * min(max(map(len, names)), LONGEST_LABEL)))
+    width = max(3.6, 1.2 + min(depth, 12) * (0.45 + 0.06 * max(map(len, names))))
     with _plain_text():
         figure = Figure(figsize=(max(width * len(drawings), 7), height), layout="constrained")
         panels = figure.subplots(1, len(drawings), squeeze=False, sharey=True)[0]
@@ -119,7 +119,7 @@ class _TreeDrawing:
         return shown
 
     def _place(self, context: Context) -> float:
-        label = self._names[context[-1]][:LONGEST_LABEL] if context else "root"
+        label = self._names[context[-1]] if context else "root"
         if context in self._leaves:
             return self._add_row(len(context), label, f"{self._visits[context]:,}")
         children = [(*context, symbol) for symbol in range(len(self._names))]

@@ -39,7 +39,8 @@ def read_sequence(data: bytes, form: str, ambiguous: str, record: str | None) ->
     if len(data) * (8 if form == "bits" else 1) > MAX_LENGTH:
         raise SequenceError(f"too long: the limit is {MAX_LENGTH:,} bytes or bits; try a part, with head -c")
     text = "" if form in ("bytes", "bits") else texts.decode(data)
-    if form == "auto":
+    guessed = form == "auto"
+    if guessed:
         form = "fasta" if record is not None else guess_form(text)
     if form in ("chars", "tokens"):
         texts.check_decoded(text)
@@ -58,7 +59,14 @@ def read_sequence(data: bytes, form: str, ambiguous: str, record: str | None) ->
         raise SequenceError("it holds no symbols")
     if form in ("chars", "tokens") and re.match(r"\s*>", text):
         return replace(sequence, notes=["the '>' line counts as symbols; --symbols fasta skips a header"])
+    if guessed and form == "tokens" and _may_be_wrapped_digits(text):
+        return replace(sequence, notes=["each line counts as one symbol; --symbols chars reads each digit"])
     return sequence
+
+
+def _may_be_wrapped_digits(text: str) -> bool:
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    return len(lines[0]) > 1 and all(line.isdigit() and len(line) == len(lines[0]) for line in lines)
 
 
 def _bytes(data: bytes) -> Sequence:

@@ -21,8 +21,9 @@ MARKS = {  # UTF-32's little-endian mark starts with UTF-16's, so it comes first
 UNDECODED = re.compile("[\udc80-\udcff]")
 CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 TOKEN = re.compile(r"""(?<![^\s,;])(["'])(.{1,200}?)\1(?![^\s,;])|([^\s,;]+)""")
-EMPTY_FIELD = re.compile(r"(?m)(?:^|(?<=[,;]))(?= *+[,;])")
+EMPTY_FIELD = re.compile(r"(?m)(?:^|(?<=[,;]))(?= *+[,;])|(?<=\t)(?=\t)")
 NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d{1,2})?")
+MISSING = re.compile(r"(?i)na|nan|#?n/a|null|none|\(empty\)")
 BASES, UNCERTAIN_BASES = "ACGTU", "NRYSWKMBDHV-"
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 CHOICE = "--ambiguous drop leaves such things out, and --ambiguous keep counts them as symbols"
@@ -74,7 +75,8 @@ def tokens(text: str, ambiguous: str) -> list[str]:
     if all(len(token) == 1 for token in counts) and is_nucleotides("".join(found)):
         return list(residues(re.sub("[^\\w\n-]", " ", text), ambiguous).replace("\n", ""))
     words = {token for token in counts if not NUMBER.fullmatch(token)}
-    if sum(counts[word] for word in words) * 10 > len(found):
+    unexplained = sum(counts[word] for word in words if not MISSING.fullmatch(word))
+    if len(words) == len(counts) or unexplained * 10 > len(found):
         return found
     if words and ambiguous == "stop":  # a heading, or a missing value
         word = next(token for token in found if token in words)

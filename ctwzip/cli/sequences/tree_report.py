@@ -31,10 +31,11 @@ def report(job: Job, sequence: Sequence, top: int, stop: float, past: str) -> Re
     trees = model.top_trees(top)
     files = {}
     if job.plot is not None:
-        from ctwzip.cli.sequences.plots import draw_trees
+        from ctwzip.cli.sequences.plots import LONGEST_LABEL, draw_trees
 
         captions = [_caption(rank, tree) for rank, tree in enumerate(trees, 1)]
-        files[job.plot] = draw_trees(printable(job.name), trees, captions, names, job.image_format)
+        short_names = display.labels(sequence, LONGEST_LABEL)
+        files[job.plot] = draw_trees(printable(job.name), trees, captions, short_names, job.image_format)
     bits = loss / math.log(2)
     if job.as_json:
         facts = {"depth": depth, "stop": stop, "past": past, "log_loss_nats": loss, "log_loss_bits": bits}

@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from ctwzip.cli.sequences import display
 from ctwzip.cli.sequences.reading import MAX_LENGTH, read_sequence
 from ctwzip.cli.sequences.text import SequenceError
 
@@ -12,6 +13,8 @@ RANDOM = random.Random(0)
 BASES = "".join(RANDOM.choices("ACGT", k=150))
 DIGITS = "".join(RANDOM.choices("012", k=150))
 EVENTS = RANDOM.choices(["walk", "run", "café"], k=60)
+COUNTS = [str(RANDOM.randrange(300)) for _ in range(60)]
+STATES = RANDOM.choices(["state_open", "state_shut"], k=60)
 SAMPLES = {  # the form, the clean file, and its symbols
     "fasta": ("fasta", f">seq one\n{textwrap.fill(BASES, 60)}", list(BASES)),
     "bare bases": ("chars", BASES, list(BASES)),
@@ -21,6 +24,10 @@ SAMPLES = {  # the form, the clean file, and its symbols
     "words": ("tokens", " ".join(EVENTS), EVENTS),
     "a word a line": ("tokens", "\n".join(EVENTS), EVENTS),
     "wrapped with commas": ("tokens", textwrap.fill(", ".join(EVENTS)), EVENTS),
+    "numpy's column": ("tokens", "\n".join(f"{int(digit):.18e}" for digit in DIGITS), list(DIGITS)),
+    "a column of counts": ("tokens", "\n".join(COUNTS), COUNTS),
+    "long names of one width": ("tokens", "\n".join(STATES), STATES),
+    "wrapped digits of pi": ("chars", textwrap.fill("3." + DIGITS, 19), list("3." + DIGITS)),
     "a Python list": ("tokens", repr(EVENTS), EVENTS),
 }
 SAVINGS = {
@@ -102,6 +109,8 @@ def test_bits_start_with_the_least_significant():
         (f"{BASES}\nAC-GT", "line 2 has '-'", "-"),
         (",".join(BASES + "N"), "line 1 has 'N'", "N"),
         ("," + ",".join(DIGITS) + ",\n,,", "line 1 has an empty field", "(empty)"),
+        ("\t".join(DIGITS) + "\n1\t\t2", "line 2 has an empty field", "(empty)"),
+        ("0 1 NA 1", "line 1 has 'NA' among numbers", "NA"),
         (">x\nMKXLE", "line 2 has 'X'", "X"),
         ("phrase\n" + "\n".join(DIGITS), "line 1 has 'phrase' among numbers", "phrase"),
         (",".join(DIGITS) + "\n1,,2", "line 2 has an empty field", "(empty)"),
@@ -114,6 +123,12 @@ def test_what_is_ambiguous_is_named_dropped_or_kept(text, message, odd):
     assert kept.count(odd) == 1
     kept.remove(odd)
     assert spelled(read(text, ambiguous="drop")) == kept
+
+
+def test_long_names_get_labels_that_differ():
+    names = ["button_press_left", "button_press_right", "button_left_release", "button_right_release"]
+    labels = display.labels(read(" ".join(names), "tokens"), longest=13)
+    assert labels == ["butto...lease#0", "butto..._left", "butto...right", "butto...lease#3"]
 
 
 def test_several_records():
@@ -147,6 +162,7 @@ def test_refusals(content, form, message):
     [
         ("0110\n", "bits", "--symbols chars"),
         (">x\nACGT", "chars", "--symbols fasta"),
+        (textwrap.fill(DIGITS, 2), "auto", "--symbols chars"),
         ("\n".join(["event", *EVENTS]), "auto", "heading"),
     ],
 )

@@ -17,6 +17,7 @@ Context: TypeAlias = tuple[int, ...]  # most recent symbol first
 MAX_ALPHABET = 1 << 26  # a distribution over it takes 512 MiB
 MAX_DEPTH = 4096
 SUM_TOLERANCE = 1e-6  # admits distributions computed in single precision
+BELOW_ZERO = 1e-12  # admits a last probability computed as 1 less the others
 
 
 class TooLargeError(LimitError, ValueError):
@@ -100,8 +101,9 @@ def distributions(name: str, values: ArrayLike) -> Floats:
         raise ValueError(f"{name} is not a distribution: it is no array of numbers") from None
     if array.ndim == 0 or array.size == 0:
         raise ValueError(f"{name} is not a distribution: it must list a probability for each outcome")
-    if not array.min() >= 0:
+    if not array.min() >= -BELOW_ZERO:
         raise ValueError(f"{name} is not a distribution: it holds {array.min()}")
+    array = np.maximum(array, 0)
     totals = array.sum(axis=-1, keepdims=True)
     worst = totals.flat[np.abs(totals - 1).argmax()]
     if abs(worst - 1) > SUM_TOLERANCE:

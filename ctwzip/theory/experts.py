@@ -11,16 +11,22 @@ from ctwzip.theory.checks import Context, Floats, Integers, Symbols
 from ctwzip.theory.numerics import log
 from ctwzip.theory.predictor import BasePredictor
 
+MOST_TRANSITIONS = 1 << 26  # their table takes 512 MiB
+
 
 class MarkovChain(BasePredictor):
     """A fixed Markov expert: `transitions[b][a]` is the probability of a after b.
 
     A chain of order m has m + 1 axes: the context, most recent symbol first, and then the next symbol.
+    It may also be a mapping from contexts to rows, as `best_markov` fits it; a context left out is uniform.
     `past` precedes the sequence, oldest symbol first, and is padded with symbol 0.
     """
 
-    def __init__(self, transitions: ArrayLike, *, past: Symbols | None = None) -> None:
-        table = checks.distributions("a row of transitions", transitions)
+    def __init__(
+        self, transitions: ArrayLike | Mapping[Context, ArrayLike], *, past: Symbols | None = None
+    ) -> None:
+        rows = _as_table(transitions) if isinstance(transitions, Mapping) else transitions
+        table = checks.distributions("a row of transitions", rows)
         if len(set(table.shape)) != 1:
             raise ValueError(f"transitions must have k entries along every axis, not the shape {table.shape}")
         self.k = checks.alphabet_size(len(table))
@@ -48,6 +54,19 @@ class MarkovChain(BasePredictor):
             joint = (joint[:, None] * rows[row]).ravel()
             row = (row[:, None] * self.k + np.arange(self.k)).ravel() % len(rows)
         return joint
+
+
+def _as_table(rows: Mapping[Context, ArrayLike]) -> Floats:
+    if not rows or not all(isinstance(context, tuple) for context in rows) or len(set(map(len, rows))) > 1:
+        raise ValueError("transitions must map one or more contexts, tuples of one length, to distributions")
+    first = next(iter(rows))
+    k, axes = len(checks.distribution(f"the row of {first}", rows[first])), len(first) + 1
+    checks.whole_number("the number of transitions", max(k, 2) ** min(axes, 64), most=MOST_TRANSITIONS)
+    table = np.full((k,) * axes, 1 / k)
+    for context, row in rows.items():
+        place = tuple(checks.symbol(symbol, k) for symbol in context)
+        table[place] = checks.distribution(f"the row of {context}", row, k)
+    return table
 
 
 class IID(MarkovChain):

@@ -24,6 +24,13 @@ class Fit(Generic[Parameters]):
     loss: float
     parameters: Parameters
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Fit):
+            return NotImplemented
+        if isinstance(self.parameters, np.ndarray) or isinstance(other.parameters, np.ndarray):
+            return self.loss == other.loss and np.array_equal(np.asarray(self.parameters), other.parameters)
+        return (self.loss, self.parameters) == (other.loss, other.parameters)
+
 
 class Conditionals(Mapping[Context, Floats]):
     """A distribution for each context, made on demand: most symbols never follow most contexts."""

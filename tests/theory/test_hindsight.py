@@ -13,6 +13,22 @@ def test_iid():
     assert theory.log_loss(theory.IID(best.parameters), SEQUENCE) == pytest.approx(best.loss)
 
 
+def test_fits_compare_by_value():
+    assert theory.best_iid(3, SEQUENCE) == theory.best_iid(3, SEQUENCE) != theory.best_iid(4, SEQUENCE)
+
+
+def test_a_fitted_chain_is_an_expert_even_with_contexts_unseen():
+    best = theory.best_markov(4, 2, SEQUENCE)
+    assert theory.log_loss(theory.MarkovChain(best.parameters), SEQUENCE) == pytest.approx(best.loss)
+    assert theory.MarkovChain(best.parameters, past=[3]).predict() == pytest.approx([0.25] * 4)
+    with pytest.raises(ValueError, match="too large"):
+        theory.MarkovChain(theory.best_markov(3, 40, SEQUENCE).parameters)
+
+
+def test_a_probability_rounded_below_zero_is_zero():
+    assert theory.IID([0.5, 0.5, -2e-16]).predict().tolist() == [0.5, 0.5, 0]
+
+
 def test_a_chain_is_a_full_tree():
     chain = theory.best_markov(3, 2, SEQUENCE, past=[1, 2])
     assert theory.log_loss(theory.TreeSource(chain.parameters, past=[1, 2]), SEQUENCE) == pytest.approx(

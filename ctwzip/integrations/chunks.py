@@ -1,6 +1,6 @@
 """What the codecs of both Zarr formats share: a chunk is one ordinary stream."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, SupportsIndex
 
 import ctwzip
 
@@ -12,10 +12,11 @@ CODEC_NAME = "ctwzip"
 DEFAULT_LEVEL = 6
 
 
-def check_level(level: object) -> None:
+def checked_level(level: object) -> int:
     """Refuse a bad level when the array is defined, not when its first chunk is written."""
-    if type(level) is not int or not 1 <= level <= 9:
+    if isinstance(level, bool) or not isinstance(level, SupportsIndex) or not 1 <= int(level) <= 9:
         raise ValueError(f"level must be a whole number from 1 to 9, not {level!r}")
+    return int(level)  # JSON takes no numpy integer
 
 
 # Zarr and Dask already work on many chunks at once, so a chunk gets one thread.

@@ -12,7 +12,7 @@ with needs_extra("fsspec"):
 class _OwningFile(CTWFile):
     """Closes the file beneath it too: `filesystem.open` hands out no other, and closing ends an upload."""
 
-    def __init__(self, file: IO[bytes], mode: str, **options: Any) -> None:
+    def __init__(self, file: IO[bytes], mode: str = "rb", **options: Any) -> None:
         self._beneath = file
         super().__init__(file, mode, **options)
 

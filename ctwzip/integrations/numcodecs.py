@@ -18,8 +18,7 @@ class CTW(Codec):  # type: ignore[misc]
     codec_id = chunks.CODEC_NAME
 
     def __init__(self, level: int = chunks.DEFAULT_LEVEL) -> None:
-        chunks.check_level(level)
-        self.level = level
+        self.level = chunks.checked_level(level)
 
     def encode(self, buf: Any) -> bytes:
         return chunks.encode(ensure_contiguous_ndarray(buf).view("u1"), self.level)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ctwzip import CTWError, CTWFile
+from ctwzip import CorruptError, CTWError, CTWFile
 
 FORMAT, SUFFIX = "ctwtar", ".tar.ctw"
 _DESCRIPTION = "ctwzip'ed tar-file"
@@ -78,6 +78,8 @@ def _unpack_archive(filename: str, extract_dir: str, *, filter: Any = None) -> N
             tar = tarfile.open(fileobj=file, mode="r:")  # noqa: SIM115
         except tarfile.ReadError:
             raise shutil.ReadError(f"{filename!r} holds no tar archive") from None
+        except CorruptError as error:  # what shutil's own formats raise for a file that will not open
+            raise shutil.ReadError(f"{filename!r}: {error}") from error
         with tar:
             tar.extractall(extract_dir, filter=filter or "data")
         # tarfile stops at its own end marker, and would miss damage beyond it.

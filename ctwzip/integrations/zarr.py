@@ -26,7 +26,7 @@ class CTWCodec(BytesBytesCodec):
     level: int = chunks.DEFAULT_LEVEL
 
     def __post_init__(self) -> None:
-        chunks.check_level(self.level)
+        object.__setattr__(self, "level", chunks.checked_level(self.level))
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:

@@ -36,6 +36,14 @@ def test_the_suffix_is_enough_to_write_append_and_read(opener, tmp_path):
         assert file.read(3) == b"ine"
 
 
+def test_fsspec_opens_a_packed_tar_as_a_filesystem(tmp_path):
+    register()
+    (tmp_path / "notes").write_text(TEXT, encoding="utf-8")
+    with ctwzip.open(tmp_path / "a.tar.ctw", "wb") as file, tarfile.open(fileobj=file, mode="w") as tar:
+        tar.add(tmp_path / "notes", "notes")
+    assert fsspec.filesystem("tar", fo=str(tmp_path / "a.tar.ctw")).cat("notes") == TEXT.encode()
+
+
 def test_a_cut_file_is_an_error(opener, tmp_path):
     path = tmp_path / "cut.ctw"
     path.write_bytes(ctwzip.compress(TEXT.encode())[:-1])

@@ -75,7 +75,8 @@ def test_damage_after_the_last_member_is_noticed(tree, tmp_path):
         shutil.unpack_archive(archive, tmp_path / "out")
 
 
-def test_an_archive_that_holds_no_tar_is_a_read_error(tmp_path):
-    (tmp_path / "text.tar.ctw").write_bytes(ctwzip.compress(b"no tar"))
-    with pytest.raises(shutil.ReadError, match="holds no tar archive"):
+@pytest.mark.parametrize(("pack", "cause"), [(ctwzip.compress, "holds no tar"), (bytes, "not a ctwzip")])
+def test_a_file_that_is_no_packed_tar_is_a_read_error(tmp_path, pack, cause):
+    (tmp_path / "text.tar.ctw").write_bytes(pack(b"no tar"))
+    with pytest.raises(shutil.ReadError, match=cause):
         shutil.unpack_archive(tmp_path / "text.tar.ctw", tmp_path / "out")

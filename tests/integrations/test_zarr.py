@@ -74,3 +74,8 @@ def test_numcodecs_takes_any_contiguous_array_and_decodes_in_place(values):
 def test_a_bad_level_is_refused_at_once(codec, level):
     with pytest.raises(ValueError, match="from 1 to 9"):
         codec(level=level)
+
+
+@pytest.mark.parametrize("codec", CODECS.values())
+def test_a_numpy_level_is_fit_for_json(codec):
+    assert json.dumps(codec(level=np.int64(3)).level) == "3"

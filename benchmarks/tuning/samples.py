@@ -46,7 +46,7 @@ def prepare(engine: Engine, model: Model, data: bytes) -> Sample:
     profile = survey.classify(data)
     residue = pieces.Plan(data, engine.shortest_copy, profile.record_length).residue()
     profile = survey.fit(model, profile, residue, b"")
-    return Sample(residue, profile, engine.table_bits(LARGEST_TABLE_BITS, len(residue)))
+    return Sample(residue, profile, engine.fitted(LARGEST_TABLE_BITS, len(residue)))
 
 
 def opening(sample: Sample) -> Sample:

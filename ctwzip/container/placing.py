@@ -9,6 +9,7 @@ from ctwzip.container.scavenger import Damage, Found
 # A gap is believed up to what the damaged bytes could have held, plus this for bytes that are simply gone.
 _FREE_GAP = 1 << 30
 _SHORTEST_BLOCK_RECORD = 31
+_START_RECORD = 14  # a stream of one block is longer
 
 
 class Placed(NamedTuple):
@@ -59,8 +60,7 @@ class Placer:
         start = self._damage.start if self._damage else damage.positions.start
         self._damage = range(start, damage.positions.stop)
         if damage.size is not None and self._stream is None:  # inside a long stream, a hurt tag looks so too
-            self._report_damage()
-            self._note(f"a damaged stream of one block gives its size as {damage.size} bytes")
+            self._report_damage(claimed=damage.size)
             self.size += damage.size
 
     def _take(self, found: Found) -> Iterator[Placed]:
@@ -110,8 +110,12 @@ class Placer:
             )
         self._stream, self._base, self._chain = stream, self.size, None
 
-    def _report_damage(self) -> int:
+    def _report_damage(self, claimed: int | None = None) -> int:
         damage, self._damage = self._damage, range(0)
         if damage:
             self._note(f"the archive is damaged from offset {damage.start} to {damage.stop}")
+        if self._stream is None and len(damage) > _START_RECORD:
+            # Only a long stream's own records vouch for its size.
+            loss = "whole streams may be" if claimed is None else f"a stream that claims {claimed} bytes is"
+            self._note(f"{loss} lost after byte {self.size} of the output: what follows may be shifted")
         return len(damage)

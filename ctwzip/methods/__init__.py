@@ -13,7 +13,16 @@ from ctwzip.methods.recipe import (
     Progress,
     Recipe,
 )
-from ctwzip.methods.table import check, decode, describe, encode, memory_needed, prepare, recipe_within
+from ctwzip.methods.table import (
+    check,
+    decode,
+    describe,
+    encode,
+    fitted,
+    memory_needed,
+    prepare,
+    recipe_within,
+)
 
 __all__ = [
     "DEFAULT",
@@ -32,6 +41,7 @@ __all__ = [
     "decode",
     "describe",
     "encode",
+    "fitted",
     "memory_needed",
     "prepare",
     "recipe_within",

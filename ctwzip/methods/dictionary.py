@@ -18,12 +18,23 @@ class Dictionary:
     Threads may share it, and it can be pickled.
     """
 
+    __module__ = "ctwzip"  # so that a pickle holds the public name
+
     def __init__(self, data: bytes) -> None:
-        self.data = bytes(memoryview(data))
-        if len(self.data) > MAX_DICTIONARY_SIZE:
+        self._data = bytes(memoryview(data))
+        if len(self._data) > MAX_DICTIONARY_SIZE:
             raise LimitError(f"a dictionary may hold {MAX_DICTIONARY_SIZE >> 20} MiB at most")
-        self.id = hashlib.sha256(self.data).digest()[:4]
+        self._id = hashlib.sha256(self._data).digest()[:4]
         self._remembered: dict[Hashable, Any] = {}
+
+    @property
+    def data(self) -> bytes:
+        return self._data
+
+    @property
+    def id(self) -> bytes:
+        """What archives name it by: the first four bytes of its SHA-256."""
+        return self._id
 
     def __reduce__(self) -> tuple[type["Dictionary"], tuple[bytes]]:
         return Dictionary, (self.data,)

@@ -16,6 +16,9 @@ class Stored:
     def memory_needed(self, parameter: int, size: int, dictionary_size: int) -> int:
         return 2 * size
 
+    def fitted(self, parameter: int, size: int) -> int:
+        return parameter
+
     def choices(self, parameter: int) -> range:
         return self.parameters
 

@@ -22,6 +22,8 @@ class Method(Protocol):
 
     def memory_needed(self, parameter: int, size: int, dictionary_size: int) -> int: ...
 
+    def fitted(self, parameter: int, size: int) -> int: ...
+
     def choices(self, parameter: int) -> range:
         """The parameters that may stand in for this one to save memory, or to use more; best first."""
 
@@ -72,6 +74,11 @@ def describe(recipe: Recipe) -> str:
 def memory_needed(recipe: Recipe, size: int, dictionary_size: int = 0) -> int:
     """Bound the bytes that coding one block takes in either direction, its input and output included."""
     return _method(recipe).memory_needed(recipe.parameter, size, dictionary_size)
+
+
+def fitted(recipe: Recipe, size: int) -> Recipe:
+    """Return the most that `encode` takes of `recipe`, for a block and a dictionary of `size` together."""
+    return Recipe(recipe.method, _method(recipe).fitted(recipe.parameter, size))
 
 
 def recipe_within(recipe: Recipe, memory: int, size: int, dictionary_size: int = 0) -> Recipe:

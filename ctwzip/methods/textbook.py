@@ -26,6 +26,9 @@ class Textbook:
         tree = _most_contexts(parameter, size + dictionary_size) * (layout.FORK_BYTES + layout.LEAF_BYTES)
         return tree + 4 * size + 2 * dictionary_size
 
+    def fitted(self, parameter: int, size: int) -> int:
+        return parameter
+
     def choices(self, parameter: int) -> range:
         return range(parameter, parameter + 1)  # a smaller depth would be another model
 

@@ -4,6 +4,7 @@ import io
 
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Source
+from ctwzip.errors import CTWError
 from ctwzip.streams.decoder import NO_END, Decoder
 from ctwzip.streams.options import Settings
 
@@ -22,6 +23,7 @@ class Cursor:
         self._block = b""
         self._block_start = 0
         self._run_start = 0  # where the reads without a seek between them began
+        self._failure: CTWError | None = None  # on a pipe, which cannot go back to try again
 
     def read(self, size: int, line: bool = False) -> bytes:
         """Read up to `size` bytes; with `line`, no further than a newline. An error moves nothing."""
@@ -68,10 +70,16 @@ class Cursor:
             return True
         sequential = 0 < len(self._block) <= self.position - self._run_start
         self._block = b""
+        if self._failure is not None and offset < self._decoder.offset:
+            raise self._failure
         self._decoder.seek(offset)
         while not self._holds(offset):
             start = self._decoder.offset
-            block = self._decoder.next_block(NO_END if sequential else stop)
+            try:
+                block = self._decoder.next_block(NO_END if sequential else stop)
+            except CTWError as error:
+                self._failure = None if self.seekable else error
+                raise
             if block is None:
                 return False
             self._block, self._block_start = block, start

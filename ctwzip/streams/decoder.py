@@ -77,6 +77,8 @@ class Decoder:
     def read(self, start: int = 0, stop: int = NO_END) -> Iterator[bytes]:
         """Yield the original's bytes from `start` to `stop`, decoding only the blocks that hold them."""
         try:
+            if not stop:  # nothing below would notice that this is no archive
+                self._reader.header()
             self.seek(start)
             while max(start, offset := self.offset) < stop and (block := self.next_block(stop)) is not None:
                 yield block[max(start - offset, 0) : stop - offset]

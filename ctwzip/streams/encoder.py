@@ -9,6 +9,7 @@ from ctwzip.methods import Progress
 from ctwzip.streams.blocks import CodedBlock, encode_block
 from ctwzip.streams.options import Plan, Settings
 from ctwzip.streams.pool import Cost, Pool
+from ctwzip.streams.resources import usable_memory
 
 
 class Encoder:
@@ -28,6 +29,7 @@ class Encoder:
         self.log_loss = 0.0  # bits
         self.failed = False
         self._finished = False
+        self._keeps_complete = False
         self._plan = plan
         self._settings = settings
         self._emit = emit
@@ -51,18 +53,24 @@ class Encoder:
         except BaseException:
             self.abandon()
             raise
+        if self._keeps_complete and self._block.tell():
+            self._end_stream()
 
     def finish(self) -> None:
         self._check_usable()
         self._finished = True
-        try:
-            self._submit_block()
-            while self._pool:
-                self._emit_block()
-            if self._writer is not None:
-                self._emit(self._writer.end())
-        finally:
-            self._pool.close()
+        if not self._keeps_complete:
+            self._end_stream()
+
+    def keep_complete(self) -> None:
+        """End the stream now, and make each later write a stream of its own: `finish` may never come."""
+        self._keeps_complete = True
+        self._end_stream()
+        # A wrapper's destructor may yet write, when imports no longer work: load what that needs.
+        usable_memory()
+        encode_block(
+            self._plan.recipe, b"a sample worth coding " * 9, self._settings.dictionary, verify=False
+        )
 
     def abandon(self) -> None:
         """Stop for good. Input may have been dropped, so the stream must never get its end record."""
@@ -75,15 +83,29 @@ class Encoder:
         if self._finished:
             raise ValueError("the compressor has been flushed")
 
-    def _submit_block(self) -> None:
+    def _end_stream(self) -> None:
+        try:
+            self._submit_block(last=True)
+            while self._pool:
+                self._emit_block()
+            if self._writer is not None:
+                self._emit(self._writer.end())
+            self._writer = None
+        except BaseException:
+            self.failed = True
+            raise
+        finally:
+            self._pool.close()
+
+    def _submit_block(self, last: bool = False) -> None:
         data, self._block = self._block.getvalue(), io.BytesIO()
         recipe, size = self._plan.recipe, len(data)
-        memory = self._settings.admit(recipe, size, primed=True)
+        memory = self._settings.admit_encoding(recipe, size)
         cost = Cost(memory, size, steps=2 * size if self._verify else size, weight=size)
         while not self._pool.has_room(cost):
             self._emit_block()
         arguments = (recipe, data, self._settings.dictionary, self._verify)
-        self._pool.submit(None, cost, encode_block, *arguments, alone=self._finished)
+        self._pool.submit(None, cost, encode_block, *arguments, alone=last)
         if self._pool.is_full:
             self._emit_block()
 

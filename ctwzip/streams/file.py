@@ -9,24 +9,20 @@ import io
 import operator
 import os
 import threading
-import weakref
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
 from ctwzip.container.source import Source
-from ctwzip.streams.blocks import encode_block
 from ctwzip.streams.cursor import Cursor
 from ctwzip.streams.decoder import NO_END
 from ctwzip.streams.encoder import Encoder
+from ctwzip.streams.exiting import complete_at_exit
 from ctwzip.streams.options import (
     DecodeOptions,
     EncodeOptions,
-    Plan,
-    Settings,
     as_bytes,
     resolve_decoding,
     resolve_encoding,
 )
-from ctwzip.streams.resources import usable_cores, usable_memory
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer, StrOrBytesPath
@@ -58,9 +54,10 @@ class CTWFile(io.BufferedIOBase):
             self._cursor = Cursor(Source(self._file), settings)
         else:
             plan, settings = resolve_encoding(options)
+            settings.admit_encoding(plan.recipe, plan.block_size)
             self._open(filename, mode[0], "write")
             self._encoder = Encoder(plan, settings, functools.partial(_write_all, self._file))
-            self._rehearsal = weakref.finalize(self, _rehearse, plan, settings)
+            complete_at_exit(self, self._keep_complete)
 
     def _open(self, filename: PathOrFile, mode: str, method: str) -> None:
         self._file: Any = filename
@@ -87,14 +84,19 @@ class CTWFile(io.BufferedIOBase):
             try:
                 if self._cursor is not None:
                     self._cursor.close()
-                elif self._encoder is not None:
-                    self._rehearsal.detach()
-                    if not self._encoder.failed:
-                        self._encoder.finish()
+                elif self._encoder is not None and not self._encoder.failed:
+                    self._encoder.finish()
             finally:
                 super().close()
                 if self._owns_file:
                     self._file.close()
+
+    def _keep_complete(self) -> None:
+        with self._lock:
+            if not self.closed and self._encoder is not None and not self._encoder.failed:
+                self._encoder.keep_complete()
+                if isinstance(self._file, io.IOBase):
+                    self._file.flush()
 
     def fileno(self) -> int:
         self._check_open()
@@ -167,13 +169,6 @@ class CTWFile(io.BufferedIOBase):
         if self._cursor is None:
             raise io.UnsupportedOperation("the file is not open for reading")
         return self._cursor
-
-
-def _rehearse(plan: Plan, settings: Settings) -> None:
-    """Load all that coding needs. A file left open is closed so late in Python's exit that imports fail."""
-    usable_cores()
-    usable_memory()
-    encode_block(plan.recipe, b"a sample that is worth coding " * 9, settings.dictionary, verify=False)
 
 
 def _write_all(file: Any, data: bytes) -> None:

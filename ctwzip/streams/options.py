@@ -51,10 +51,17 @@ class Settings(NamedTuple):
     executor: Executor | None
     memlimit: int | None
 
+    @property
+    def dictionary_size(self) -> int:
+        return 0 if self.dictionary is None else len(self.dictionary.data)
+
+    def admit_encoding(self, recipe: Recipe, size: int) -> int:
+        """As `admit`, where a small block will not take all that `recipe` allows."""
+        return self.admit(methods.fitted(recipe, size + self.dictionary_size), size, primed=True)
+
     def admit(self, recipe: Recipe, size: int, primed: bool) -> int:
         """Return the memory that a block needs, or refuse it."""
-        dictionary_size = len(self.dictionary.data) if primed and self.dictionary is not None else 0
-        need = methods.memory_needed(recipe, size, dictionary_size)
+        need = methods.memory_needed(recipe, size, self.dictionary_size if primed else 0)
         limit = self.memlimit or DEFAULT_MEMLIMIT
         if need > limit:
             raise LimitError(
@@ -90,8 +97,7 @@ def resolve_encoding(options: EncodeOptions) -> tuple[Plan, Settings]:
     block_size = _integer(options, "block_size", 1, methods.MAX_BLOCK_SIZE) or block_size
     memory = _integer(options, "memory", 1)
     if memory is not None:
-        dictionary_size = 0 if settings.dictionary is None else len(settings.dictionary.data)
-        recipe = methods.recipe_within(recipe, memory, block_size, dictionary_size)
+        recipe = methods.recipe_within(recipe, memory, block_size, settings.dictionary_size)
     return Plan(recipe, block_size), settings
 
 

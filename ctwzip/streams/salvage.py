@@ -7,7 +7,7 @@ from ctwzip.container.frame import shared_with_magic
 from ctwzip.container.placing import Placed, Placer
 from ctwzip.container.scavenger import scavenge
 from ctwzip.container.source import Source
-from ctwzip.errors import CorruptError, LimitError, UnsupportedError
+from ctwzip.errors import CorruptError, UnsupportedError
 from ctwzip.methods import Progress, Recipe
 from ctwzip.streams.blocks import admit_block, decode_block, recipe_of
 from ctwzip.streams.options import Settings
@@ -59,7 +59,7 @@ def salvage(
     progress: Progress | None = None,
     announce: Callable[[Recipe], None] | None = None,
 ) -> None:
-    """Raise only for what is no damage: a wrong dictionary, or an input with nothing of an archive in it."""
+    """Raise only for what is no damage: a wrong dictionary, too little memory, or no archive at all."""
     source.fill(LONGEST_SIGNATURE)
     head = source.copy(0, LONGEST_SIGNATURE)
     placer = Placer(note)
@@ -88,7 +88,7 @@ def salvage(
         for block in placer.place(scavenge(source)):
             try:
                 submit(block)
-            except (LimitError, UnsupportedError) as error:
+            except UnsupportedError as error:
                 note(f"the block at offset {block.record.position} is left out: {error}")
         while pool:
             put_oldest()

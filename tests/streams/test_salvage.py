@@ -98,6 +98,14 @@ def test_a_damaged_compact_stream_keeps_its_room():
     assert salvaged(b"".join(streams))[:2] == without(1, 1)
 
 
+def test_a_hit_on_a_compact_stream_never_shifts_the_rest_in_silence():
+    first, second, third = (ctwzip.compress(letter * 5000, 1) for letter in (b"A", b"B", b"C"))
+    for position in range(len(MAGIC), len(second)):
+        data, _, notes = salvaged(first + flip(second, position) + third)
+        assert data.replace(b"\0", b"") == b"A" * 5000 + b"C" * 5000
+        assert any("after byte 5000 of the output: what follows may be shifted" in note for note in notes)
+
+
 def test_an_inner_archive_is_never_mistaken_for_the_outer_one():
     inner = ctwzip.compress(noise(6000), 1, block_size=1500) + ctwzip.compress(noise(50))
     coding, _ = coded_blocks(ctwzip.compress(noise(9)))[0]
@@ -112,7 +120,7 @@ def test_an_inner_archive_is_never_mistaken_for_the_outer_one():
             salvaged(headless[cut:])
 
 
-def test_a_block_that_decodes_wrongly_or_needs_too_much_is_lost(parts):
+def test_a_block_that_decodes_wrongly_or_needs_a_newer_release_is_lost(parts):
     blocks = coded_blocks(b"".join(parts))
     blocks[1] = (blocks[1][0]._replace(checksum=0), blocks[1][1])
     blocks[2] = (blocks[2][0]._replace(method=99), blocks[2][1])
@@ -135,6 +143,8 @@ def test_false_magics_that_claim_huge_records_hide_nothing(parts):
 def test_what_is_no_damage_is_an_error():
     with pytest.raises(ctwzip.DictionaryError):
         salvaged(ctwzip.compress(DATA, 1, dictionary=b"sample"))
+    with pytest.raises(ctwzip.LimitError, match="memlimit"):
+        salvaged(ctwzip.compress(DATA, 1), memlimit=1000)
     with pytest.raises(ctwzip.CorruptError, match="gzip"):
         salvaged(b"\x1f\x8b" + noise(100))
     with pytest.raises(ctwzip.CorruptError, match="no intact block"):

@@ -3,6 +3,7 @@
 import gc
 import io
 import itertools
+import pickle
 import subprocess
 import sys
 import tracemalloc
@@ -127,6 +128,7 @@ def test_zeros_take_almost_nothing_and_stream_back_in_bounded_memory():
         ({"threads": -1}, ValueError),
         ({"memlimit": 0}, ValueError),
         ({"memory": 1}, ctwzip.LimitError),
+        ({"memlimit": MIB}, ctwzip.LimitError),
         ({"model": "other"}, ValueError),
         ({"depth": 8}, ValueError),
         ({"depth": methods.MAX_DEPTH + 1, "model": "textbook"}, ValueError),
@@ -186,6 +188,10 @@ def test_compression_keeps_the_limit_too():
         ctwzip.compress(DATA, memlimit=1000)
 
 
+def test_a_small_input_is_charged_for_the_small_table_that_it_gets():
+    assert ctwzip.compress(DATA, 9, memlimit=8 * MIB) == ctwzip.compress(DATA, 9)
+
+
 def test_verification_catches_a_block_that_would_not_decode(monkeypatch):
     encode = methods.encode
     monkeypatch.setattr(methods, "encode", lambda recipe, data, *rest: encode(recipe, flip(data, 5), *rest))
@@ -207,6 +213,14 @@ def test_a_dictionary_helps_and_is_required(options, block_size):
         ctwzip.decompress(archive, dictionary=sample[1:])
 
 
+def test_a_dictionary_cannot_change_and_pickles_under_its_public_name():
+    dictionary = ctwzip.Dictionary(DATA)
+    with pytest.raises(AttributeError):
+        dictionary.data = b"other"
+    assert pickle.dumps(dictionary, 0).startswith(b"cctwzip\nDictionary\n")
+    assert pickle.loads(pickle.dumps(dictionary)).id == dictionary.id
+
+
 def test_a_dictionary_that_is_not_needed_is_ignored():
     archive = ctwzip.compress(DATA) + ctwzip.compress(DATA, dictionary=DATA)
     assert ctwzip.decompress(archive, dictionary=DATA) == DATA * 2
@@ -221,6 +235,13 @@ def test_an_error_comes_after_the_blocks_before_it_and_stays(threads):
         for _ in range(2):
             with pytest.raises(ctwzip.CorruptError):
                 file.read(1)
+
+
+def test_on_a_pipe_a_failed_read_fails_again_for_the_same_cause():
+    with ctwzip.open(Pipe(ctwzip.compress(DATA, 1, block_size=400)[:-99])) as file:
+        for _ in range(2):
+            with pytest.raises(ctwzip.TruncatedError):
+                file.read()
 
 
 class Disk(io.RawIOBase):
@@ -266,12 +287,31 @@ def test_a_stream_that_lost_input_never_looks_complete(failure):
         ("model='textbook'", "def keeps_the_globals_in_a_cycle(): pass"),
         ("level=1, block_size=900, threads=2", ""),
         ("level=1, block_size=900, threads=2", "import atexit; atexit.register(file.close)"),
+        ("level=1", "import os; os.keeps = file"),
+        ("level=1, block_size=900", "import logging; logging.basicConfig(stream=file)"),
     ],
 )
 def test_a_file_left_open_is_finished_at_exit(tmp_path, options, ending):
     script = f"import ctwzip; file = ctwzip.open('a', 'wt', {options}); file.write('words ' * 2000)\n{ending}"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert ctwzip.decompress((tmp_path / "a").read_bytes(), dictionary=b"sample") == b"words " * 2000
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "import ctwzip, io, os\n"
+        "os.f = io.TextIOWrapper(io.BufferedWriter(ctwzip.open('a', 'w'))); os.f.write(W)",
+        "import atexit, os; atexit.register(lambda: os.f.write(W[9:]))\n"
+        "import ctwzip; os.f = ctwzip.open('a', 'wt'); os.f.write(W[:9])",
+        "import ctwzip\nclass Late:\n def __del__(self): self.file.write(self.rest)\n"
+        "late = Late(); late.file, late.rest = ctwzip.open('a', 'w'), W.encode()",
+    ],
+    ids=["in the user's buffers", "from a later hook", "from a destructor"],
+)
+def test_the_last_bytes_before_exit_are_kept(tmp_path, script):
+    subprocess.run([sys.executable, "-c", f"W = 'words ' * 99\n{script}"], cwd=tmp_path, check=True)
+    assert ctwzip.decompress((tmp_path / "a").read_bytes()) == b"words " * 99
 
 
 def test_a_file_dropped_in_a_cycle_loses_no_block_in_flight():

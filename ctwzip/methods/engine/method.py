@@ -39,6 +39,10 @@ class Engine(NamedTuple):
             states * sum(state.sizes(self.shape, parameter)) + COPIES_OF_A_BLOCK * size + 2 * dictionary_size
         )
 
+    def fitted(self, parameter: int, size: int) -> int:
+        wanted = (size * self.shape.lanes * TABLE_BYTES_PER_LANE).bit_length()
+        return min(max(wanted, state.TABLE_BITS[0]), parameter)
+
     def choices(self, parameter: int) -> range:
         return state.TABLE_BITS[::-1]
 
@@ -61,7 +65,7 @@ class Engine(NamedTuple):
         if progress:
             progress(len(data) - len(residue))
 
-        bits = self.table_bits(parameter, len(sample) + len(residue))
+        bits = self.fitted(parameter, len(sample) + len(residue))
         coded = None
         if len(residue):
             if not is_record:
@@ -82,10 +86,6 @@ class Engine(NamedTuple):
 
     def _profile_of_sample(self, sample: bytes) -> Profile:
         return survey.try_numbers(self.family, survey.classify(sample), Buffer.holding(sample))
-
-    def table_bits(self, most: int, size: int) -> int:
-        wanted = (size * self.shape.lanes * TABLE_BYTES_PER_LANE).bit_length()
-        return min(max(wanted, state.TABLE_BITS[0]), most)
 
     def decode(
         self,

@@ -139,6 +139,11 @@ def test_a_range_decodes_only_its_blocks_from_a_file_or_a_pipe(run, packed, arch
     assert run.out("decompress", "--range", "9000:9001", "packed.ctw") == b""
 
 
+def test_an_empty_range_still_needs_an_archive(run, book, packed):
+    assert run.out("-d", "--range", ":0", "packed.ctw") == b""
+    assert "not a ctwzip" in run.error("-d", "--range", ":0", "book")
+
+
 def test_dictionaries(run, book, packed, data):
     archive = run.out("-D", "book", input=data[:500])
     assert archive == ctwzip.compress(data[:500], dictionary=data)

@@ -1,0 +1,38 @@
+"""Complete the archives that are still open when Python exits.
+
+Their destructors come too late: by then imports fail, and the modules that coding needs may be emptied.
+"""
+
+import atexit
+import contextlib
+import gc
+import io
+import weakref
+from collections.abc import Callable
+
+_completions: weakref.WeakKeyDictionary[io.IOBase, weakref.WeakMethod[Callable[[], None]]]
+_completions = weakref.WeakKeyDictionary()
+
+
+def complete_at_exit(file: io.IOBase, complete: Callable[[], None]) -> None:
+    """Call `complete`, a method of `file`, if the file is open at exit. This keeps neither alive."""
+    _completions[file] = weakref.WeakMethod(complete)
+
+
+def _flush_wrappers(file: io.IOBase) -> None:
+    """Push down what the buffers above a file hold, whoever made them."""
+    for wrapper in gc.get_referrers(file):
+        if isinstance(wrapper, io.TextIOWrapper):
+            wrapper.reconfigure(write_through=True)  # this flushes too
+        elif isinstance(wrapper, io.BufferedWriter):
+            _flush_wrappers(wrapper)
+            wrapper.flush()
+
+
+@atexit.register
+def _complete_all() -> None:
+    with contextlib.ExitStack() as steps:  # one file's failure must not cost the others their data
+        for file, method in list(_completions.items()):
+            if not file.closed and (complete := method()):
+                steps.callback(complete)
+                steps.callback(_flush_wrappers, file)

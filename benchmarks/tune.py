@@ -13,10 +13,10 @@ from benchmarks.tuning.knobs import knobs
 from benchmarks.tuning.samples import ENGINES
 from benchmarks.tuning.seeds import Spec
 from ctwzip.methods.engine import survey
-from ctwzip.methods.engine.model import KINDS, NUMBERS, TEXT, Model
+from ctwzip.methods.engine.model import DIGITS, KINDS, NUMBERS, TEXT, Model
 
 NAMES = [f"{family}-{kind}" for family in ENGINES for kind in KINDS]
-# Bytes of samples for text and for each other kind, and the changes of context to try.
+# Bytes of samples for text or digits, and for each other kind, and the changes of context to try.
 EFFORT = {
     "fast": (1_800_000, 900_000, 150),
     "default": (1_400_000, 700_000, 200),
@@ -70,16 +70,17 @@ class Search:
 
 def tune(family: str, kind: str, folder: Path) -> Spec:
     text_budget, other_budget, attempts = EFFORT[family]
-    slices = samples.slices_by_kind(folder, text_budget if kind == TEXT else other_budget)[kind]
+    slices = samples.slices_by_kind(folder, text_budget if kind in (TEXT, DIGITS) else other_budget)[kind]
     spec = seeds.seed(family, kind, survey.histogram(b"".join(slices)))
     model = Model(spec)
     search = Search(
         f"{family}-{kind}", spec, [samples.prepare(ENGINES[family], model, data) for data in slices]
     )
     search.turn_knobs(1.7, fine=False)
-    # Short samples undervalue the long contexts that large files need, so byte orders are not searched.
+    # Short samples undervalue the long contexts that large files need, so byte orders are searched only
+    # where columns matter more.
     if kind == NUMBERS or "mixer" in spec:
-        search.vary_contexts(attempts, keep_first_tree=kind != NUMBERS)
+        search.vary_contexts(attempts, keep_first_tree=kind not in (NUMBERS, DIGITS))
     search.train_priors()
     search.turn_knobs(1.4, fine=False)
     for factor in FINE_FACTORS[family]:

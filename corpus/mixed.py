@@ -11,10 +11,14 @@ import click
 import numpy as np
 from PIL import Image
 
-from corpus import debian
+from corpus import debian, series
 from corpus.errors import CorpusError
 
 MANIFEST = Path(__file__).with_name("mixed.toml")
+GENERATED = {
+    "tune/csv-generated-meter.csv": series.meter_readings,
+    "tune/log-generated.log": series.request_log,
+}
 
 
 def _array_bytes(npz: bytes) -> bytes:
@@ -77,9 +81,11 @@ def main(folder: Path) -> None:
     sources = load_sources()
     try:
         changed = gather(sources, folder, folder / "packages")
+        for name, generate in GENERATED.items():
+            (folder / name).write_bytes(generate())
     except (CorpusError, OSError) as error:
         raise click.ClickException(str(error)) from None
-    click.echo(f"Wrote {len(sources)} files under {folder}")
+    click.echo(f"Wrote {len(sources) + len(GENERATED)} files under {folder}")
     if changed:
         raise click.ClickException(
             "these differ from the manifest, so their figures will differ from the published ones: "

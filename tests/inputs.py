@@ -15,6 +15,11 @@ def log(size, seed=0):
     return b"".join(lines)[:size]
 
 
+def markup(size, seed=0):
+    """Text that is neither prose nor mostly digits."""
+    return text(size, seed).title().replace(b" ", b"</> ")[:size]
+
+
 def cyrillic(size, seed=0):
     letters = {ord(latin): 0x430 + number for number, latin in enumerate("etaoinshrdlu")}
     return text(size, seed).decode().translate(letters).encode()[:size]
@@ -70,6 +75,7 @@ def edited(size, period, seed=0):
 
 KINDS = {
     "prose": text,
+    "markup": markup,
     "log": log,
     "cyrillic": cyrillic,
     "utf16": utf16,

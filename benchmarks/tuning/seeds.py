@@ -95,7 +95,7 @@ def _mixing(family: str, contexts: list[Any], lanes: int) -> Spec:
 
 def seed(family: str, kind: str, counts: list[int]) -> Spec:
     """`counts` is a histogram of typical data, for the model's own decision tree."""
-    kind = model.TEXT if kind == model.PROSE else kind  # they start alike, and their samples part them
+    kind = model.TEXT if kind in (model.PROSE, model.DIGITS) else kind  # their samples part them
     contexts = [terms(text) for text in TREES[family, kind]]
     lanes, mixed = sum(map(len, contexts)), family in MATCHES
     order = TEXT_ORDER if kind == model.TEXT else bytes(range(256))

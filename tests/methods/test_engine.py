@@ -49,7 +49,8 @@ def test_every_kind_beats_deflate_and_tracks_its_log_loss(method, kind):
     ("kind", "expected"),
     [
         ("prose", ("prose", 0, False)),
-        ("log", ("text", 0, False)),
+        ("markup", ("text", 0, False)),
+        ("log", ("digits", 0, False)),
         ("cyrillic", ("wide", 0, False)),
         ("utf16", ("wide", 2, False)),
         ("program", ("binary", 0, True)),

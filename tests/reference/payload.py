@@ -6,7 +6,7 @@ from tests.reference.decisions import DecisionTree, varint
 from tests.reference.fields import Fields, require
 from tests.reference.models import load_model
 
-KINDS = ("text", "wide", "binary", "numbers", "prose")
+KINDS = ("text", "wide", "binary", "numbers", "prose", "digits")
 STRANDS, RECORD_LENGTH, OWN_TREE, CALL_FILTER, PIECES = 8, 16, 32, 64, 128
 
 

@@ -88,6 +88,7 @@ def test_a_new_fork_inherits_an_exponent(depth, exponents):
     [
         ("text", samples.text(400)),
         ("prose", bytes(filter(b"abcdefghijklmnopqrstuvwxyz ".__contains__, samples.text(700)))),
+        ("digits", b",".join(b"%d" % (number**3 % 1009) for number in range(120))),
         ("wide", samples.cyrillic(400)),
         ("binary", samples.binary(400)),
         ("numbers", samples.sound(512) * 8),  # long enough to be recognised; the repeats become a copy

@@ -11,7 +11,8 @@ from ctwzip.kernels.layout import Constants, Contexts, Rates, Shape
 from ctwzip.native import Buffer
 
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "models")
-KINDS = TEXT, WIDE_TEXT, BINARY, NUMBERS, PROSE = "text", "wide", "binary", "numbers", "prose"
+KINDS = ("text", "wide", "binary", "numbers", "prose", "digits")
+TEXT, WIDE_TEXT, BINARY, NUMBERS, PROSE, DIGITS = KINDS
 
 LANE_SALT = 0x3779B1 * 977
 WEIGHT_UNIT, PROBABILITY_UNIT = 1 / 4096, 1 / 65536

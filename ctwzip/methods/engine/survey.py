@@ -18,6 +18,7 @@ RECORD_PERCENT, LONGER_PERCENT = 8, 5
 LONGEST_TRIAL, TRIAL_TABLE_BITS = 32768, 22
 CONTROLS = [byte for byte in range(32) if byte not in b"\t\n\f\r\x1b"]
 PROSE_PERCENT = 62  # of small letters: source code and markup have fewer
+DIGITS_PERCENT = 25  # with more, text is a table or a log
 BYTES_PER_CALL_GAINED = 2000
 SHORTEST_WITH_OWN_TREE = 8192
 
@@ -37,6 +38,8 @@ def _is_text(counts: list[int]) -> bool:
 def _kind_of_text(counts: list[int]) -> str:
     if 4 * sum(counts[128:]) > sum(counts):
         return model.WIDE_TEXT
+    if 100 * sum(counts[ord("0") : ord("9") + 1]) > DIGITS_PERCENT * sum(counts):
+        return model.DIGITS
     small_letters, spaces = sum(counts[ord("a") : ord("z") + 1]), counts[ord(" ")]
     is_prose = 100 * small_letters > PROSE_PERCENT * sum(counts) and 12 * spaces > sum(counts)
     return model.PROSE if is_prose else model.TEXT

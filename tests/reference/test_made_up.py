@@ -37,7 +37,7 @@ def agree(method, parameter, head, size, wanted=varied, dictionary=b""):
 
 
 @each_family
-@pytest.mark.parametrize("kind_and_strands", [*range(5), *range(STRANDS, STRANDS + 5)])
+@pytest.mark.parametrize("kind_and_strands", [*range(6), *range(STRANDS, STRANDS + 6)])
 def test_flags(method, kind_and_strands):
     # Each family meets every valid value of the low four bits, with varied high ones.
     flags = kind_and_strands | (7 * kind_and_strands + 5 * method) % 16 << 4
@@ -108,7 +108,7 @@ def test_odd_heads_are_valid(case):
 
 
 BAD_PAYLOADS = {
-    "no such kind": [bytes([kind]) for kind in (5, 6, 7)],
+    "no such kind": [bytes([kind]) for kind in (6, 7)],
     "a field passes the end": [b"", bytes([RECORD_LENGTH, 128]), bytes([PIECES, 1, 0, 2 * 5, 0])],
     "record length is too large": [bytes([RECORD_LENGTH]) + varints(n) for n in (65536, 2**32 + 1)],
     "varint is too long": [bytes([RECORD_LENGTH]) + b"\x81\x80\x80\x80\x80\x00"],

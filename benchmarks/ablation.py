@@ -59,7 +59,7 @@ ABLATIONS: dict[str, tuple[Callable[[Spec], None], bool]] = {
 
 
 def _bits_per_byte(engine: Engine, data: bytes, change: Callable[[Spec], None]) -> float:
-    profile = survey.try_numbers(engine.family, survey.classify(data), Buffer.holding(data))
+    profile = survey.try_rival(engine.family, survey.classify(data), Buffer.holding(data))
     spec = copy.deepcopy(model.load(engine.family, profile.kind).spec)
     change(spec)
     changed = model.Model(spec)

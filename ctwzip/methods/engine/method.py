@@ -70,7 +70,7 @@ class Engine(NamedTuple):
         if len(residue):
             if not is_record:
                 strands = MOST_STRANDS if self.uses_strands and len(residue) >= SHORTEST_IN_STRANDS else 1
-                chosen = survey.try_numbers(self.family, chosen, residue)._replace(strands=strands)
+                chosen = survey.try_rival(self.family, chosen, residue)._replace(strands=strands)
                 chosen = survey.fit(model.load(self.family, chosen.kind), chosen, residue, sample)
             coded = Run(model.load(self.family, chosen.kind), chosen, bits, dictionary, progress).encode(
                 residue
@@ -85,7 +85,7 @@ class Engine(NamedTuple):
         return Encoded(Recipe(self.method, bits), b"".join((head, written, code)), loss + 8 * len(written))
 
     def _profile_of_sample(self, sample: bytes) -> Profile:
-        return survey.try_numbers(self.family, survey.classify(sample), Buffer.holding(sample))
+        return survey.try_rival(self.family, survey.classify(sample), Buffer.holding(sample))
 
     def decode(
         self,

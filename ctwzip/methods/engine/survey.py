@@ -77,18 +77,22 @@ def classify(data: bytes) -> Profile:
     return Profile(model.BINARY, _record_length(data))
 
 
-def try_numbers(family: str, profile: Profile, residue: Buffer) -> Profile:
-    """Records may hold measurements or fields of any sort. Only coding a part tells which model suits."""
-    if profile.kind != model.BINARY or not profile.record_length:
+def try_rival(family: str, profile: Profile, residue: Buffer) -> Profile:
+    """Records may hold measurements, and digits may stand among words. Only coding a part tells."""
+    if profile.kind == model.BINARY and profile.record_length:
+        rival = model.NUMBERS
+    elif profile.kind == model.DIGITS:
+        rival = model.TEXT
+    else:
         return profile
-    size = min(LONGEST_TRIAL, len(residue) // 8)
-    part = residue.part((len(residue) - size) // 2 // profile.record_length * profile.record_length, size)
+    size, unit = min(LONGEST_TRIAL, len(residue) // 8), profile.record_length or 1
+    part = residue.part((len(residue) - size) // 2 // unit * unit, size)
 
     def length(candidate: Profile) -> int:
         coded = Run(model.load(family, candidate.kind), candidate, TRIAL_TABLE_BITS).encode(part)
         return len(coded[0]) if coded else size
 
-    return min(profile, profile._replace(kind=model.NUMBERS), key=length)
+    return min(profile, profile._replace(kind=rival), key=length)
 
 
 def _has_calls(residue: Buffer) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from benchmarks.tuning.seeds import Spec
 from ctwzip.kernels.layout import Block, State
 from ctwzip.methods.drive import log_loss
-from ctwzip.methods.engine import Engine, pieces, state, survey
+from ctwzip.methods.engine import Engine, state, survey
 from ctwzip.methods.engine.model import NUMBERS, PROSE, TEXT, Model
 from ctwzip.methods.engine.profile import Profile
 from ctwzip.methods.engine.run import Run
@@ -44,7 +44,7 @@ def _middle(data: bytes, size: int) -> bytes:
 
 def prepare(engine: Engine, model: Model, data: bytes) -> Sample:
     profile = survey.classify(data)
-    residue = pieces.Plan(data, engine.shortest_copy, profile.record_length).residue()
+    residue = engine.plan(data, profile).residue()
     profile = survey.fit(model, profile, residue, b"")
     return Sample(residue, profile, engine.fitted(LARGEST_TABLE_BITS, len(residue)))
 

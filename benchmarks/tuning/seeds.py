@@ -55,6 +55,8 @@ SELECTORS = {"default": "recent:ff", "strong": "recent:ff kinds:fff recent:ff00 
 ALIGNMENT = {("strong", model.BINARY): 10, ("strong", model.NUMBERS): 10}
 # A faster level gives more bytes to a tree that saves decisions.
 DECISIONS_PER_TREE_BYTE = {"fast": 500, "default": 1000, "strong": 2000}
+# Errors below this are not learnt from, which saves time. The less predictable the data, the less it costs.
+FAST_NEGLIGIBLE = {model.PROSE: 1 / 32, model.TEXT: 1 / 64}
 
 
 def terms(text: str) -> list[list[str]]:
@@ -95,6 +97,7 @@ def _mixing(family: str, contexts: list[Any], lanes: int) -> Spec:
 
 def seed(family: str, kind: str, counts: list[int]) -> Spec:
     """`counts` is a histogram of typical data, for the model's own decision tree."""
+    negligible = [1 / 256, 1 / 1024] if family in MATCHES else [FAST_NEGLIGIBLE.get(kind, 1 / 128)]
     kind = model.TEXT if kind in (model.PROSE, model.DIGITS) else kind  # their samples part them
     contexts = [terms(text) for text in TREES[family, kind]]
     lanes, mixed = sum(map(len, contexts)), family in MATCHES
@@ -111,7 +114,7 @@ def seed(family: str, kind: str, counts: list[int]) -> Spec:
         "alignment": ALIGNMENT.get((family, kind), 0),
         "decisions_per_tree_byte": DECISIONS_PER_TREE_BYTE[family],
         "contexts": contexts,
-        "negligible": [1 / 256, 1 / 1024] if mixed else [1 / 128],
+        "negligible": negligible,
         "rates": {name: [value] * lanes for name, value in rates.items()},
         **(_mixing(family, contexts, lanes) if mixed else {}),
     }

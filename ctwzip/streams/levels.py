@@ -13,8 +13,8 @@ class Level(NamedTuple):
 
 
 LEVELS = {
-    1: Level(Recipe(FAST, 24), 4 * MIB),
-    2: Level(Recipe(FAST, 25), 6 * MIB),
+    1: Level(Recipe(FAST, 24), 2 * MIB),
+    2: Level(Recipe(FAST, 25), 4 * MIB),
     3: Level(Recipe(FAST, 26), 6 * MIB),
     4: Level(Recipe(DEFAULT, 25), 4 * MIB),
     5: Level(Recipe(DEFAULT, 26), 8 * MIB),

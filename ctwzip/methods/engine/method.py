@@ -60,7 +60,7 @@ class Engine(NamedTuple):
             chosen = remembered(dictionary, self.family, lambda: self._profile_of_sample(sample))
         else:
             chosen = survey.classify(data)
-        plan = pieces.Plan(data, self.shortest_copy, chosen.record_length)
+        plan = self.plan(data, chosen)
         residue = plan.residue()
         if progress:
             progress(len(data) - len(residue))
@@ -83,6 +83,11 @@ class Engine(NamedTuple):
         if len(head) + len(written) + len(code) >= len(data):
             return None
         return Encoded(Recipe(self.method, bits), b"".join((head, written, code)), loss + 8 * len(written))
+
+    def plan(self, data: bytes, chosen: Profile) -> pieces.Plan:
+        # The lines of a log have long parts in common, which the model predicts for less than a copy costs.
+        shortest = self.shortest_copy * (2 if chosen.kind == model.DIGITS else 1)
+        return pieces.Plan(data, shortest, chosen.record_length)
 
     def _profile_of_sample(self, sample: bytes) -> Profile:
         return survey.try_rival(self.family, survey.classify(sample), Buffer.holding(sample))

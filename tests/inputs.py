@@ -20,6 +20,15 @@ def markup(size, seed=0):
     return text(size, seed).title().replace(b" ", b"</> ")[:size]
 
 
+def readings(size, seed=0):
+    """Lines of one width, with a counter and a wandering value."""
+    rng, value, lines = random.Random(seed), 5000, bytearray()
+    while len(lines) < size:
+        value += rng.randint(-2, 2)
+        lines += b"%d,%d\n" % (100_000 + len(lines) // 12, value)
+    return bytes(lines[:size])
+
+
 def cyrillic(size, seed=0):
     letters = {ord(latin): 0x430 + number for number, latin in enumerate("etaoinshrdlu")}
     return text(size, seed).decode().translate(letters).encode()[:size]
@@ -77,6 +86,7 @@ KINDS = {
     "prose": text,
     "markup": markup,
     "log": log,
+    "readings": readings,
     "cyrillic": cyrillic,
     "utf16": utf16,
     "program": program,

@@ -50,7 +50,7 @@ def test_every_kind_beats_deflate_and_tracks_its_log_loss(method, kind):
     [
         ("prose", ("prose", 0, False)),
         ("markup", ("text", 0, False)),
-        ("log", ("digits", 0, False)),
+        ("readings", ("digits", 0, False)),
         ("cyrillic", ("wide", 0, False)),
         ("utf16", ("wide", 2, False)),
         ("program", ("binary", 0, True)),
@@ -160,7 +160,7 @@ def test_too_large_a_dictionary():
     ("payload", "cause"),
     [
         ("", "ends within"),
-        ("05", "names a model"),
+        ("06", "names a model"),
         ("10 ffffffffff", "too long"),
         ("10 808004", "records are too long"),
         ("20 00 8102", "lists its bytes wrongly"),

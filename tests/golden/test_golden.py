@@ -1,0 +1,82 @@
+"""What a release wrote opens in every later one, on every machine."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ctwzip import methods
+from ctwzip.methods.engine import model, profile
+from ctwzip.methods.engine.cursor import Cursor
+from ctwzip.methods.table import METHODS
+from tests.archives import coded_blocks
+from tests.golden import check
+from tests.reference.decoder import decompress
+
+ENGINE_METHODS = [methods.FAST, methods.DEFAULT, methods.STRONG]
+SMALL = ("good-level", "good-dictionary", "good-textbook-48", "good-blocks", "good-concat", "good-skippable")
+
+
+@pytest.mark.parametrize("name", check.names())
+def test_natively(name):
+    check.check(name)
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [{"NUMBA_CPU_NAME": "generic"}, {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4"}],
+    ids=["generic CPU", "glibc without FMA"],
+)
+def test_elsewhere(variables, tmp_path):
+    environment = {**os.environ, **variables, "CTWZIP_CACHE_DIR": str(tmp_path / "cache")}
+    command = [sys.executable, "-m", "tests.golden.check"]
+    output = subprocess.check_output(command, env=environment, cwd=Path(__file__).parents[2], text=True)
+    assert output.startswith(f"{len(check.names())} golden archives hold")
+
+
+@pytest.mark.parametrize("name", check.names(SMALL))
+def test_the_reference_decoder_opens_it(name):
+    data = decompress((check.FOLDER / name).read_bytes(), check.DICTIONARY.read_bytes())
+    assert hashlib.sha256(data).hexdigest() == check.manifest()[name]["content_sha256"]
+
+
+@pytest.mark.parametrize("name", check.names(("bad", "unsupported")))
+def test_the_reference_decoder_refuses_it(name):
+    with pytest.raises(ValueError):
+        decompress((check.FOLDER / name).read_bytes())
+
+
+def test_every_file_is_listed():
+    assert sorted(path.name for path in check.FOLDER.iterdir()) == sorted(check.manifest())
+
+
+def test_the_archives_cover_every_method_model_and_flag():
+    blocks = [
+        block for name in check.names("good") for block in coded_blocks((check.FOLDER / name).read_bytes())
+    ]
+    assert {coding.method for coding, _ in blocks} == set(METHODS)
+    for method in ENGINE_METHODS:
+        ours = [
+            (coding, *profile.read(Cursor(payload))) for coding, payload in blocks if coding.method == method
+        ]
+        assert {chosen.kind for _, chosen, _ in ours} == set(model.KINDS)
+        assert any(coding.dictionary for coding, _, _ in ours)
+        assert any(coding.parameter == 16 and coding.size > 20_000 for coding, _, _ in ours)
+        assert any(has_pieces for _, _, has_pieces in ours)
+        for field in ("record_length", "tree", "filters_calls"):
+            assert any(getattr(chosen, field) for _, chosen, _ in ours)
+        assert any(chosen.strands > 1 for _, chosen, _ in ours) == METHODS[method].uses_strands
+
+
+def test_the_models_are_as_released():
+    """An archive reaches only some of a model's numbers, so the files themselves are pinned."""
+    pinned = dict(
+        reversed(line.split()) for line in Path(__file__).with_name("models.sha256").read_text().splitlines()
+    )
+    found = {
+        path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in Path(model.FOLDER).iterdir()
+    }
+    assert found == pinned

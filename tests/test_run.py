@@ -27,6 +27,7 @@ def project(tmp_path):
     shutil.copy(RUN, project)
     (project / "pyproject.toml").write_text(PYPROJECT)
     (project / "backend.py").write_text(BACKEND)
+    (project / "benchmarks/__init__.py").touch()  # or the real package on PYTHONPATH would win
     (project / "benchmarks/compare.py").write_text("import sys; print('compare', sys.argv[1:], sys.prefix)")
     (project / "benchmarks/failing.py").write_text("raise SystemExit(7)")
     with zipfile.ZipFile(project / "tiny-1-py3-none-any.whl", "w") as wheel:

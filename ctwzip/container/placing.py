@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ctwzip.container.records import MAX_BLOCK_SIZE, Block, Coding, End, Record, Start, Whole
+from ctwzip.container.records import MAX_BLOCK_SIZE, Block, Coding, End, Record, Start, Whole, pack_start
 from ctwzip.container.scavenger import Damage, Found
 
 # A gap is believed up to what the damaged bytes could have held, plus this for bytes that are simply gone.
 _FREE_GAP = 1 << 30
 _SHORTEST_BLOCK_RECORD = 31
-_START_RECORD = 14  # a stream of one block is longer
+_START_RECORD = len(pack_start(0))  # a stream of one block is longer
 
 
 class Placed(NamedTuple):

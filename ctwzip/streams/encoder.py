@@ -92,10 +92,9 @@ class Encoder:
                 self._emit(self._writer.end())
             self._writer = None
         except BaseException:
-            self.failed = True
+            self.abandon()
             raise
-        finally:
-            self._pool.close()
+        self._pool.close()
 
     def _submit_block(self, last: bool = False) -> None:
         data, self._block = self._block.getvalue(), io.BytesIO()

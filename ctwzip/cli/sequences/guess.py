@@ -13,19 +13,31 @@ NARROWEST_WRAP = 10
 
 def guess_form(text: str) -> str:
     """Prose and binary data are read as bytes, which leaves nothing out."""
-    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    lines = _lines(text)
     if _is_fasta(lines):
         return "fasta"
     if UNDECODED.search(text) or CONTROL.search(text):
         return "bytes"
     if is_nucleotides(text):
         return "chars"
+    if _are_measurements(lines):
+        return "tokens"
     separated = any(re.search(r"[\s,;]", line) for line in lines)
-    if not separated and _is_wrapped(lines) and not (_are_measurements(lines) or _are_names(lines)):
+    if not separated and _is_wrapped(lines) and not _are_names(lines):
         return "chars"
-    if _is_vocabulary(split(text)) or _are_measurements(lines) or _are_counts(lines):
+    if _is_vocabulary(split(text)) or _are_counts(lines):
         return "tokens"
     return "bytes" if separated else "chars"
+
+
+def may_be_wrapped_digits(text: str) -> bool:
+    """Whether a guess of tokens is in doubt. The text must not be blank."""
+    lines = _lines(text)
+    return len(lines[0]) > 1 and all(line.isdigit() and len(line) == len(lines[0]) for line in lines)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if line.strip()]
 
 
 def _is_fasta(lines: list[str]) -> bool:
@@ -58,7 +70,7 @@ def _are_counts(lines: list[str]) -> bool:
 
 
 def _are_names(lines: list[str]) -> bool:
-    """A periodic string repeats its lines too, but has no more kinds of character than of line."""
+    """A periodic string repeats its lines too, but has few kinds of character for its kinds of line."""
     return _is_vocabulary(lines) and 1 < len(set(lines)) < len(set("".join(lines))) / 2
 
 

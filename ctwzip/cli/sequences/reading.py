@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ctwzip.cli.sequences import text as texts
-from ctwzip.cli.sequences.guess import guess_form
+from ctwzip.cli.sequences.guess import guess_form, may_be_wrapped_digits
 from ctwzip.cli.sequences.text import SequenceError
 from ctwzip.theory.checks import Integers
 
@@ -59,14 +59,9 @@ def read_sequence(data: bytes, form: str, ambiguous: str, record: str | None) ->
         raise SequenceError("it holds no symbols")
     if form in ("chars", "tokens") and re.match(r"\s*>", text):
         return replace(sequence, notes=["the '>' line counts as symbols; --symbols fasta skips a header"])
-    if guessed and form == "tokens" and _may_be_wrapped_digits(text):
+    if guessed and form == "tokens" and may_be_wrapped_digits(text):
         return replace(sequence, notes=["each line counts as one symbol; --symbols chars reads each digit"])
     return sequence
-
-
-def _may_be_wrapped_digits(text: str) -> bool:
-    lines = [line.strip() for line in text.split("\n") if line.strip()]
-    return len(lines[0]) > 1 and all(line.isdigit() and len(line) == len(lines[0]) for line in lines)
 
 
 def _bytes(data: bytes) -> Sequence:

@@ -1,6 +1,7 @@
 """Imports point one way."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,8 @@ MAY_IMPORT = {
     "theory": {"native", "kernels"},
     "__init__": {"streams", "methods"},
     "integrations": {"__init__", "streams"},
-    "cli": {"__init__", "streams", "container", "methods", "theory", "integrations"},
+    "files": set(),
+    "cli": {"__init__", "files", "streams", "container", "methods", "theory", "integrations"},
     "__main__": {"cli"},
 }
 
@@ -42,3 +44,10 @@ def layers_imported(path):
 def test_a_module_imports_only_the_layers_below_it(path):
     layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
     assert set(layers_imported(path)) <= MAY_IMPORT[layer] | BASE | {layer}
+
+
+def test_only_the_command_line_imports_click():
+    users = [
+        path for path in PACKAGE.rglob("*.py") if re.search(r"(import|from) click", path.read_text("utf-8"))
+    ]
+    assert {path.relative_to(PACKAGE).parts[0] for path in users} == {"cli"}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ctwzip.cli import parameters
-from ctwzip.cli.commands import examples
+from ctwzip.cli.parameters import examples
 from ctwzip.cli.sequences.job import CONTEXT_LENGTH, SHARED, Job, Results
 
 if TYPE_CHECKING:

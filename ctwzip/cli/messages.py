@@ -9,14 +9,6 @@ from ctwzip.errors import CTWError
 FAILURES = (CTWError, OSError, MemoryError, ImportError)
 
 
-class Refusal(CTWError):
-    """The command will not do this to a file. `name` is for a file other than the input."""
-
-    def __init__(self, cause: str, name: str | None = None) -> None:
-        super().__init__(cause)
-        self.filename = name
-
-
 def printable(text: str) -> str:
     """Escape what a terminal would obey, and the bytes of a name that are not valid text."""
     return "".join(character if character.isprintable() else _escape(character) for character in text)

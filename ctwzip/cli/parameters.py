@@ -1,14 +1,11 @@
-"""The options of the commands that work on archives. Each is named after its field of a Request."""
+"""What every command builds its options and its help from."""
 
 import re
 from typing import Any
 
 import click
 
-from ctwzip.methods import MAX_BLOCK_SIZE, MAX_DEPTH
 from ctwzip.streams.decoder import NO_END
-from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH
-from ctwzip.streams.options import DEFAULT_MEMLIMIT, MAX_THREADS, MODELS
 from ctwzip.streams.sizes import format_size
 
 
@@ -33,85 +30,12 @@ class Size(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         return size
 
 
-class Span(click.ParamType):  # type: ignore[type-arg, unused-ignore]
-    name = "start:end"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> range:
-        first, colon, last = str(value).partition(":")
-        if not colon:
-            self.fail(f"'{value}' is not a range such as 100:200, 1M: or :64K.", param, ctx)
-        start, stop = (Size(0).convert(text, param, ctx) for text in (first or 0, last or NO_END))
-        if stop < start:
-            self.fail(f"'{value}' ends before it starts.", param, ctx)
-        return range(start, stop)
-
-
 def flag(*names: str, help: str) -> click.Option:
     return click.Option(names, is_flag=True, help=help)
 
 
-def _level(level: int) -> click.Option:
-    names, text = {
-        min(LEVELS): (["--fast"], "Compress fastest."),
-        DEFAULT_LEVEL: ([], "The default level. Any digit from 1 to 9 is one."),
-        max(LEVELS): (["--best"], "Compress smallest."),
-    }.get(level, ([], None))
-    return click.Option(
-        [f"-{level}", *names, "level"], flag_value=level, type=int, help=text, hidden=not text
-    )
+def examples(*lines: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
 
 
 PATH = click.Path(readable=False)  # for completion only: a bad file must not stop the others
-
-COMMON = [
-    flag("-f", "--force", help="Replace outputs, follow links, and use a terminal for archives."),
-    flag("-r", "--recursive", help="Take the files in folders, at any depth."),
-    flag("-q", "--quiet", help="Show errors only, and no progress."),
-    flag("-v", "--verbose", help="Report on each file."),
-]
-WRITING = [
-    click.Option(["-o", "--output"], type=PATH, metavar="FILE", help="Write to FILE."),
-    flag("-c", "--stdout", help="Write to standard output."),
-    flag("-k", "--keep", help="Keep the input, as by default."),
-    flag("--rm", help="Remove the input once the output is verified and on disk."),
-]
-CODING = [
-    click.Option(["-D", "--dictionary"], type=PATH, metavar="FILE", help="Prime the model with a sample."),
-    click.Option(
-        ["-T", "--threads"],
-        type=click.IntRange(0, MAX_THREADS),
-        metavar="N",
-        help="Work on N blocks at once. The default, 0, means all usable cores.",
-    ),
-    click.Option(
-        ["--memlimit"],
-        type=Size(),
-        help=f"Refuse blocks that need more memory; by default {format_size(DEFAULT_MEMLIMIT)}.",
-    ),
-    click.Option(["--scheduler"], metavar="ADDRESS", help="Send the blocks to a Dask cluster."),
-]
-COMPRESSING = [
-    *map(_level, LEVELS),
-    click.Option(
-        ["--block-size"],
-        type=Size(highest=MAX_BLOCK_SIZE),
-        help=f"Override the level's block size; at most {format_size(MAX_BLOCK_SIZE)}.",
-    ),
-    click.Option(["--memory"], type=Size(), help="Override the memory that the level gives a block."),
-    click.Option(["--model"], type=click.Choice(MODELS), help="textbook is exact binary CTW."),
-    click.Option(
-        ["--depth"],
-        type=click.IntRange(0, MAX_DEPTH),
-        metavar="BITS",
-        help=f"The textbook model's depth; by default {TEXTBOOK_DEPTH}.",
-    ),
-    flag("--verify", help="Decode each block before it is written."),
-]
-DECOMPRESSING = [
-    click.Option(
-        ["--range", "span"], type=Span(), help="Restore only these bytes, to -o or standard output."
-    ),
-    flag("--salvage", help="Recover the intact blocks of a damaged archive."),
-]
-QUICK = flag("--quick", help="Test the framing and the payloads' checksums, without decoding.")
-JSON = flag("--json", help="List as JSON.")

@@ -12,7 +12,7 @@ _DELAY_SECONDS = 0.5
 _LONGEST_NAME = 24
 
 
-class Meter:
+class ProgressBar:
     """Counts input bytes from any thread. `total` is None for a pipe."""
 
     def __init__(self, name: str, total: int | None) -> None:

@@ -6,18 +6,19 @@ from typing import Any
 
 import click
 
-from ctwzip.cli import parameters
-from ctwzip.cli.commands import examples, perform
+from ctwzip.cli.compress import options
+from ctwzip.cli.compress.commands import perform
+from ctwzip.cli.compress.request import Action
 from ctwzip.cli.messages import FAILURES, explain, say
-from ctwzip.cli.request import Action
+from ctwzip.cli.parameters import PATH, examples, flag
 from ctwzip.version import __version__
 
 # Each is imported only when it runs, so the summaries for --help stand here.
 SUBCOMMANDS = {
-    "compress": ("commands:compress", "Compress files."),
-    "decompress": ("commands:decompress", "Restore files."),
-    "test": ("commands:test", "Verify archives."),
-    "list": ("commands:list_", "Show what archives hold."),
+    "compress": ("compress.commands:compress", "Compress files."),
+    "decompress": ("compress.commands:decompress", "Restore files."),
+    "test": ("compress.commands:test", "Verify archives."),
+    "list": ("compress.commands:list_", "Show what archives hold."),
     "analyze": ("analyze:analyze", "Compare predictors' log loss and regret on a file."),
     "tree": ("tree:tree", "Show the most probable context trees of a file."),
 }
@@ -70,12 +71,12 @@ def _complete(ctx: click.Context, _: click.Parameter, incomplete: str) -> list[A
     return items
 
 
-def _act_as_gzip(decompress: bool, test: bool, listing: bool, **options: Any) -> None:
-    for word in options["files"][:1]:
+def _act_as_gzip(decompress: bool, test: bool, listing: bool, **given: Any) -> None:
+    for word in given["files"][:1]:
         if word in SUBCOMMANDS and not os.path.lexists(word):
             raise click.UsageError(f"the command '{word}' must come before the options")
     action: Action = "list" if listing else "test" if test else "decompress" if decompress else "compress"
-    perform(action, **options)
+    perform(action, **given)
 
 
 root = click.version_option(__version__, "-V", "--version", message="ctwzip %(version)s")(
@@ -83,17 +84,17 @@ root = click.version_option(__version__, "-V", "--version", message="ctwzip %(ve
         "ctwzip",
         callback=_act_as_gzip,
         params=[
-            click.Argument(["files"], nargs=-1, type=parameters.PATH, shell_complete=_complete),
-            parameters.flag("-d", "--decompress", help="Decompress."),
-            parameters.flag("-t", "--test", help="Test archives."),
-            parameters.flag("-l", "--list", "listing", help="List archives."),
-            *parameters.WRITING,
-            *parameters.COMMON,
-            *parameters.COMPRESSING,
-            *parameters.CODING,
-            *parameters.DECOMPRESSING,
-            parameters.QUICK,
-            parameters.JSON,
+            click.Argument(["files"], nargs=-1, type=PATH, shell_complete=_complete),
+            flag("-d", "--decompress", help="Decompress."),
+            flag("-t", "--test", help="Test archives."),
+            flag("-l", "--list", "listing", help="List archives."),
+            *options.WRITING,
+            *options.COMMON,
+            *options.COMPRESSING,
+            *options.CODING,
+            *options.DECOMPRESSING,
+            options.QUICK,
+            options.JSON,
         ],
         help="Compress or restore files by context-tree weighting.\n\n"
         "Without a command it acts as gzip does, but keeps its input. "

@@ -1,19 +1,16 @@
 """Die by a signal as a Unix filter does, at once, and leave no temporary file."""
 
-import contextlib
 import os
 import signal
 import threading
 from collections.abc import Callable
 from typing import NoReturn
 
+from ctwzip.files.temporary import remove_temporary_files, temporary_files_lock
+
 _SIGPIPE: int | None = getattr(signal, "SIGPIPE", None)
 _FATAL = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _POLL_SECONDS = 0.2  # a signal need not interrupt a wait on every system
-
-# Hold the lock while creating or renaming such a file, so that the set is true whenever a signal reads it.
-temporary_files: set[str] = set()
-temporary_files_lock = threading.RLock()
 
 
 def restore_defaults() -> None:
@@ -55,9 +52,7 @@ def run_guarded(work: Callable[[], int]) -> int:
 
 def _die_by(number: int) -> NoReturn:
     with temporary_files_lock:
-        for path in temporary_files:
-            with contextlib.suppress(OSError):
-                os.unlink(path)
+        remove_temporary_files()
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
         os._exit(128 + number)  # the first process of a container survives its own signal

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ctwzip.cli.commands import examples
+from ctwzip.cli.parameters import examples
 from ctwzip.cli.sequences.job import SHARED, Job, Results
 
 if TYPE_CHECKING:

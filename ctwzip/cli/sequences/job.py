@@ -16,11 +16,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 from ctwzip.cli import parameters
-from ctwzip.cli.channel import Channel
-from ctwzip.cli.inputs import STANDARD, STDIN_NAME, open_input
-from ctwzip.cli.messages import FAILURES, Refusal, explain, on_terminal, say
-from ctwzip.cli.outputs import STDOUT_NAME, open_output
+from ctwzip.cli.messages import FAILURES, explain, on_terminal, say
 from ctwzip.cli.signals import run_guarded
+from ctwzip.files.channel import Channel
+from ctwzip.files.errors import Refusal
+from ctwzip.files.inputs import STANDARD, STDIN_NAME, open_input
+from ctwzip.files.outputs import STDOUT_NAME, open_output
 
 if TYPE_CHECKING:
     from ctwzip.cli.sequences.reading import Sequence
@@ -128,7 +129,7 @@ class Job:
             targets = {
                 path: stack.enter_context(
                     open_output(
-                        path, [source.status], named=True, force=self.force, durable=False, model=None
+                        path, [source.status], named=True, force=self.force, durable=False, metadata=None
                     )
                 )
                 for path in (self.plot, self.html)

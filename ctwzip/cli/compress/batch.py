@@ -4,19 +4,18 @@ import contextlib
 import os
 from collections.abc import Iterator
 
-from ctwzip.cli.channel import Channel, blaming
-from ctwzip.cli.inputs import STANDARD, STDIN_NAME, open_input, remove_input, walk
-from ctwzip.cli.listing import Listing
-from ctwzip.cli.messages import FAILURES, Refusal, explain, say
-from ctwzip.cli.operations import Operation
-from ctwzip.cli.outputs import NewFile, open_output
-from ctwzip.cli.request import Request
+from ctwzip.cli.compress.listing import Listing
+from ctwzip.cli.compress.operations import Operation
+from ctwzip.cli.compress.request import SUFFIX, Request, has_suffix
+from ctwzip.cli.messages import FAILURES, explain, say
 from ctwzip.container.foreign import LONGEST_SIGNATURE, foreign_format, not_an_archive
 from ctwzip.errors import LimitError
+from ctwzip.files.channel import Channel
+from ctwzip.files.errors import Refusal, errors_naming
+from ctwzip.files.inputs import STANDARD, STDIN_NAME, open_input, remove_input, walk
+from ctwzip.files.outputs import NewFile, open_output
 from ctwzip.methods import MAX_DICTIONARY_SIZE, Dictionary
 from ctwzip.streams.options import resolve_encoding
-
-SUFFIX = ".ctw"
 
 
 class Batch:
@@ -40,7 +39,7 @@ class Batch:
                 except BrokenPipeError:
                     raise
                 except failures as error:
-                    self._complain(error, STDIN_NAME if path == STANDARD else path)
+                    self._report_failure(error, STDIN_NAME if path == STANDARD else path)
         if request.action == "list":
             self._listing.finish()
         return int(self._failed)
@@ -68,7 +67,7 @@ class Batch:
         path = self._request.dictionary
         if path is None:
             return None
-        with blaming(f"dictionary {path}"), open(path, "rb") as file:
+        with errors_naming(f"dictionary {path}"), open(path, "rb") as file:
             self._protected.append(os.fstat(file.fileno()))
             try:
                 return Dictionary(file.read(MAX_DICTIONARY_SIZE + 1))
@@ -80,11 +79,13 @@ class Batch:
         for path in request.files or (STANDARD,):
             follow = request.follows_link(path) or not os.path.islink(path)
             if request.recursive and path != STANDARD and os.path.isdir(path) and follow:
-                yield from walk(path, lambda name: _has_suffix(name) != self._compressing, self._complain)
+                yield from walk(
+                    path, lambda name: has_suffix(name) != self._compressing, self._report_failure
+                )
             else:
                 yield path
 
-    def _complain(self, error: Exception, name: str) -> None:
+    def _report_failure(self, error: Exception, name: str) -> None:
         self._failed = True
         say(explain(error, name))
 
@@ -113,7 +114,7 @@ class Batch:
             named=chosen is not None,
             force=request.force,
             durable=removes,
-            model=source.status if source.is_regular and path != STANDARD else None,
+            metadata=source.status if source.is_regular and path != STANDARD else None,
         ) as target:
             if os.isatty(target.descriptor):
                 if self._compressing and not request.force:
@@ -134,17 +135,13 @@ class Batch:
     def _output_name(self, source: Channel) -> str:
         path = source.name
         if self._compressing:
-            if _has_suffix(path) and not self._request.force:
+            if has_suffix(path) and not self._request.force:
                 raise Refusal(f"skipped: it already ends in {SUFFIX}; -f, -o or -c compresses it again")
             return path + SUFFIX
-        if _has_suffix(path):
+        if has_suffix(path):
             return (
                 os.path.join(os.curdir, STANDARD) if path == STANDARD + SUFFIX else path.removesuffix(SUFFIX)
             )
         head = source.read(LONGEST_SIGNATURE) if source.is_regular else b""
         cause = f"{not_an_archive(head)}, and its name" if foreign_format(head) else "its name"
         raise Refusal(f"skipped: {cause} does not end in {SUFFIX}; -o or -c names an output")
-
-
-def _has_suffix(path: str) -> bool:
-    return path.endswith(SUFFIX) and os.path.basename(path) != SUFFIX

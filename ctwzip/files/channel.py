@@ -1,20 +1,10 @@
 """Unbuffered reading and writing of an open file, with errors that name it."""
 
-import contextlib
 import io
 import os
 import stat
-from collections.abc import Iterator
 
-
-@contextlib.contextmanager
-def blaming(name: str) -> Iterator[None]:
-    """Make a system error name the file as the user knows it."""
-    try:
-        yield
-    except OSError as error:
-        error.filename = name
-        raise
+from ctwzip.files.errors import errors_naming
 
 
 class Channel:
@@ -24,7 +14,7 @@ class Channel:
         self.descriptor = descriptor
         self.name = name
         self.transferred = 0
-        with blaming(name):
+        with errors_naming(name):
             self.status = os.fstat(descriptor)
 
     @property
@@ -32,7 +22,7 @@ class Channel:
         return stat.S_ISREG(self.status.st_mode)
 
     def read(self, size: int, /) -> bytes:
-        with blaming(self.name):
+        with errors_naming(self.name):
             while True:
                 try:
                     data = os.read(self.descriptor, size)
@@ -44,7 +34,7 @@ class Channel:
 
     def write(self, data: bytes, /) -> None:
         view = memoryview(data)
-        with blaming(self.name):
+        with errors_naming(self.name):
             while view:
                 try:
                     view = view[os.write(self.descriptor, view) :]

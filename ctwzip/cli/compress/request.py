@@ -1,12 +1,18 @@
 """What the user asked for, in either spelling."""
 
+import os
 from typing import Literal, NamedTuple, TypeAlias
 
 import click
 
-from ctwzip.cli.inputs import STANDARD
+from ctwzip.files.inputs import STANDARD
 
 Action: TypeAlias = Literal["compress", "decompress", "test", "list"]
+SUFFIX = ".ctw"
+
+
+def has_suffix(path: str) -> bool:
+    return path.endswith(SUFFIX) and os.path.basename(path) != SUFFIX
 
 
 class Request(NamedTuple):

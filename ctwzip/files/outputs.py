@@ -6,10 +6,11 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 
-from ctwzip.cli.channel import Channel, blaming
-from ctwzip.cli.inputs import BINARY, STANDARD
-from ctwzip.cli.messages import Refusal
-from ctwzip.cli.signals import temporary_files, temporary_files_lock
+from ctwzip.files.channel import Channel
+from ctwzip.files.errors import Refusal, errors_naming
+from ctwzip.files.inputs import BINARY, STANDARD
+from ctwzip.files.metadata import copy_metadata
+from ctwzip.files.temporary import temporary_files, temporary_files_lock
 
 STDOUT_NAME = "(stdout)"
 _EXISTS = "already exists; -f replaces it"
@@ -26,9 +27,9 @@ def open_output(
     named: bool,
     force: bool,
     durable: bool,
-    model: os.stat_result | None,
+    metadata: os.stat_result | None,
 ) -> contextlib.AbstractContextManager[Channel]:
-    """Check `path` before any work. `named` says that the user chose it; `model` gives the metadata."""
+    """Check `path` before any work. `named` says that the user chose it; `metadata` is copied."""
     if path == STANDARD:
         channel = Channel(1, STDOUT_NAME)
         _refuse_inputs(channel.status, inputs, channel.name)
@@ -38,7 +39,7 @@ def open_output(
     except FileNotFoundError:
         if not os.path.basename(path):
             raise
-        return _new_file(path, force, durable, model)
+        return _new_file(path, force, durable, metadata)
     if os.path.exists(path):
         status = os.stat(path)
         _refuse_inputs(status, inputs, path)
@@ -52,7 +53,9 @@ def open_output(
             return _special_file(path)
     if not force:
         raise Refusal(_EXISTS, path)
-    return _new_file(path, force, True, model)  # the old file must not give way to one that a crash can lose
+    return _new_file(
+        path, force, True, metadata
+    )  # the old file must not give way to one that a crash can lose
 
 
 def _refuse_inputs(status: os.stat_result, inputs: Sequence[os.stat_result], name: str) -> None:
@@ -79,30 +82,30 @@ def _special_file(path: str) -> Iterator[Channel]:
 
 
 @contextlib.contextmanager
-def _new_file(path: str, force: bool, durable: bool, model: os.stat_result | None) -> Iterator[Channel]:
+def _new_file(path: str, force: bool, durable: bool, metadata: os.stat_result | None) -> Iterator[Channel]:
     folder = os.path.dirname(path) or os.curdir
     temporary = os.path.join(folder, f".ctwzip-{os.urandom(5).hex()}")
-    with temporary_files_lock, blaming(path):
+    with temporary_files_lock, errors_naming(path):
         descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o600)
         temporary_files.add(temporary)
     try:
         try:
             yield NewFile(descriptor, path)
-            with blaming(path):
-                _set_metadata(descriptor, temporary, model)
+            with errors_naming(path):
+                copy_metadata(descriptor, temporary, metadata)
                 if durable:
                     os.fsync(descriptor)
         finally:
-            with blaming(path):
+            with errors_naming(path):
                 os.close(descriptor)  # a network file system may report a full disk only now
-        with temporary_files_lock, blaming(path):
+        with temporary_files_lock, errors_naming(path):
             _publish(temporary, path, force)
     finally:
         with temporary_files_lock, contextlib.suppress(FileNotFoundError):
             temporary_files.remove(temporary)
             os.unlink(temporary)
     if durable:
-        with blaming(path):
+        with errors_naming(path):
             _sync_folder(folder)
 
 
@@ -115,36 +118,6 @@ def _publish(temporary: str, path: str, force: bool) -> None:
         if os.path.lexists(path):
             raise Refusal(_EXISTS, path)
     os.replace(temporary, path)
-
-
-def _set_metadata(descriptor: int, path: str, model: os.stat_result | None) -> None:
-    """Copy what the file system and our rights allow. Failing that, the file stays private."""
-    if model is None:
-        umask = os.umask(0o077)
-        os.umask(umask)
-        mode = 0o666 & ~umask
-    else:
-        mode = _copy_owner(descriptor, model)
-        with contextlib.suppress(OSError):
-            times = (model.st_atime_ns, model.st_mtime_ns)
-            os.utime(descriptor if os.utime in os.supports_fd else path, ns=times)
-    with contextlib.suppress(OSError):
-        os.chmod(descriptor if os.chmod in os.supports_fd else path, mode)
-
-
-def _copy_owner(descriptor: int, model: os.stat_result) -> int:
-    """Return the model's mode, less any rights that would pass to another user or group."""
-    if hasattr(os, "fchown"):
-        for user, group in ((-1, model.st_gid), (model.st_uid, -1)):
-            with contextlib.suppress(OSError):
-                os.fchown(descriptor, user, group)
-    status, mode = os.fstat(descriptor), stat.S_IMODE(model.st_mode)
-    if status.st_uid != model.st_uid:
-        mode &= ~stat.S_ISUID
-    if status.st_gid != model.st_gid:
-        shared = mode >> 3 & mode & 0o7
-        mode = mode & ~(stat.S_ISGID | 0o77) | shared << 3 | shared
-    return mode
 
 
 def _sync_folder(folder: str) -> None:

@@ -3,13 +3,13 @@
 import collections
 
 from ctwzip import methods
-from ctwzip.cli.channel import Channel
+from ctwzip.cli.compress.request import Request
 from ctwzip.cli.messages import on_terminal
-from ctwzip.cli.outputs import NewFile
-from ctwzip.cli.progress import Meter
-from ctwzip.cli.request import Request
+from ctwzip.cli.progress import ProgressBar
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Source
+from ctwzip.files.channel import Channel
+from ctwzip.files.outputs import NewFile
 from ctwzip.methods import Recipe
 from ctwzip.streams.decoder import NO_END, Decoder
 from ctwzip.streams.encoder import Encoder
@@ -27,14 +27,14 @@ class Operation:
         self._request = request
         self._settings = settings
         self._source = source
-        self._explained = False
-        self._watched = on_terminal() and not request.quiet
+        self._said_compiling = False
+        self._interactive = on_terminal() and not request.quiet
         total = source.status.st_size if source.seekable() and request.span is None else None
-        self._meter = Meter(source.name, total)
-        self._progress = self._meter.advance if self._watched else None
+        self._bar = ProgressBar(source.name, total)
+        self._progress = self._bar.advance if self._interactive else None
 
     def close(self) -> None:
-        self._meter.close()
+        self._bar.close()
 
     def compress(self, plan: Plan, target: Channel) -> None:
         verify = self._request.verify or self._request.removes
@@ -75,7 +75,7 @@ class Operation:
         def note(line: str) -> None:
             nonlocal intact
             intact = False
-            self._meter.say(f"{self._source.name}: {line}")
+            self._bar.say(f"{self._source.name}: {line}")
 
         output = Output(target.write, target.overwrite if isinstance(target, NewFile) else None)
         source = Source(self._source)
@@ -101,10 +101,10 @@ class Operation:
 
     def _load_kernel(self, recipe: Recipe, decoding: bool = True) -> None:
         """Kernels load themselves when first used; loading one early lets us explain a slow first run."""
-        if self._watched and self._settings.executor is None:
+        if self._interactive and self._settings.executor is None:
             methods.prepare(recipe, decoding, on_compile=self._explain_compiling)
 
     def _explain_compiling(self) -> None:
-        if not self._explained:
-            self._explained = True
-            self._meter.say("compiling the model for this machine; later runs start at once")
+        if not self._said_compiling:
+            self._said_compiling = True
+            self._bar.say("compiling the model for this machine; later runs start at once")

@@ -5,8 +5,8 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 
-from ctwzip.cli.channel import Channel
-from ctwzip.cli.messages import Refusal
+from ctwzip.files.channel import Channel
+from ctwzip.files.errors import Refusal
 
 STANDARD = "-"
 STDIN_NAME = "(stdin)"
@@ -14,7 +14,7 @@ BINARY = getattr(os, "O_BINARY", 0)
 
 
 def walk(
-    folder: str, wanted: Callable[[str], bool], complain: Callable[[Exception, str], None]
+    folder: str, wanted: Callable[[str], bool], on_error: Callable[[Exception, str], None]
 ) -> Iterator[str]:
     """Yield the wanted files below a folder. Each folder is listed first, so new outputs are never met."""
     folders = [folder]
@@ -24,7 +24,7 @@ def walk(
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except OSError as error:
-            complain(error, folder)
+            on_error(error, folder)
             continue
         folders += [entry.path for entry in reversed(entries) if entry.is_dir(follow_symlinks=False)]
         for entry in entries:
@@ -33,7 +33,7 @@ def walk(
             if os.path.isfile(entry.path):
                 yield entry.path
             else:  # a FIFO would block for ever, and a link may lead in circles
-                complain(Refusal("skipped: not a regular file"), entry.path)
+                on_error(Refusal("skipped: not a regular file"), entry.path)
 
 
 @contextlib.contextmanager
@@ -57,7 +57,7 @@ def remove_input(source: Channel) -> bool:
     """Remove a file that has been read to its end. False means that it is no ordinary file, and stays."""
     if not source.is_regular:
         return False
-    if _version(os.stat(source.name)) != _version(source.status):
+    if fingerprint(os.stat(source.name)) != fingerprint(source.status):
         raise Refusal("not removed: it changed while it was being read")
     if source.tell() != source.status.st_size:  # as under /proc
         return False
@@ -65,5 +65,6 @@ def remove_input(source: Channel) -> bool:
     return True
 
 
-def _version(status: os.stat_result) -> tuple[int, ...]:
+def fingerprint(status: os.stat_result) -> tuple[int, ...]:
+    """What differs once a file has been changed or replaced."""
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,8 +1,8 @@
 """The output of `ctwzip list`."""
 
-from ctwzip.cli.channel import Channel
 from ctwzip.cli.messages import printable
-from ctwzip.cli.outputs import STDOUT_NAME
+from ctwzip.files.channel import Channel
+from ctwzip.files.outputs import STDOUT_NAME
 from ctwzip.streams.sizes import format_need
 from ctwzip.streams.summary import Summary
 

@@ -1,0 +1,1 @@
+"""The commands compress, decompress, test and list."""

@@ -1,0 +1,1 @@
+"""Files on disk: finding and reading inputs, and writing outputs safely."""

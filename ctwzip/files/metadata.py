@@ -1,0 +1,35 @@
+"""Give an output the mode, times and owner of its input."""
+
+import contextlib
+import os
+import stat
+
+
+def copy_metadata(descriptor: int, path: str, original: os.stat_result | None) -> None:
+    """Copy what the file system and our rights allow. Failing that, the file stays private."""
+    if original is None:
+        umask = os.umask(0o077)
+        os.umask(umask)
+        mode = 0o666 & ~umask
+    else:
+        mode = _copy_owner(descriptor, original)
+        with contextlib.suppress(OSError):
+            times = (original.st_atime_ns, original.st_mtime_ns)
+            os.utime(descriptor if os.utime in os.supports_fd else path, ns=times)
+    with contextlib.suppress(OSError):
+        os.chmod(descriptor if os.chmod in os.supports_fd else path, mode)
+
+
+def _copy_owner(descriptor: int, original: os.stat_result) -> int:
+    """Return the original's mode, less any rights that would pass to another user or group."""
+    if hasattr(os, "fchown"):
+        for user, group in ((-1, original.st_gid), (original.st_uid, -1)):
+            with contextlib.suppress(OSError):
+                os.fchown(descriptor, user, group)
+    status, mode = os.fstat(descriptor), stat.S_IMODE(original.st_mode)
+    if status.st_uid != original.st_uid:
+        mode &= ~stat.S_ISUID
+    if status.st_gid != original.st_gid:
+        shared = mode >> 3 & mode & 0o7
+        mode = mode & ~(stat.S_ISGID | 0o77) | shared << 3 | shared
+    return mode

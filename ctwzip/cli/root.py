@@ -8,7 +8,7 @@ import click
 
 from ctwzip.cli.compress import options
 from ctwzip.cli.compress.commands import perform
-from ctwzip.cli.compress.request import Action
+from ctwzip.cli.compress.request import Action, Request
 from ctwzip.cli.messages import FAILURES, explain, say
 from ctwzip.cli.parameters import PATH, examples, flag
 from ctwzip.version import __version__
@@ -22,6 +22,8 @@ SUBCOMMANDS = {
     "analyze": ("analyze:analyze", "Compare predictors' log loss and regret on a file."),
     "tree": ("tree:tree", "Show the most probable context trees of a file."),
 }
+# Any other subcommand came after release 1.0, where its name was that of a file.
+_ALWAYS_SUBCOMMANDS = ("compress", "decompress", "test", "list", "analyze", "tree")
 
 
 class Root(click.Command):
@@ -29,13 +31,25 @@ class Root(click.Command):
         self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
     ) -> click.Context:
         extra["help_option_names"] = ["-h", "--help"]
-        if args and args[0] in SUBCOMMANDS:
+        if args and args[0] in SUBCOMMANDS and not self._starts_with_a_file(args):
             module, name = SUBCOMMANDS[args[0]][0].split(":")
             command: click.Command = getattr(importlib.import_module(f"ctwzip.cli.{module}"), name)
             return command.make_context(f"{info_name} {args[0]}", args[1:], parent, **extra)
         if args and not extra.get("resilient_parsing"):
             _catch_misspelling(args[0])
         return super().make_context(info_name, args, parent, **extra)
+
+    def _starts_with_a_file(self, args: list[str]) -> bool:
+        """Whether a line that begins with a subcommand's name also works in gzip's spelling."""
+        if args[0] in _ALWAYS_SUBCOMMANDS or not os.path.lexists(args[0]):
+            return False
+        try:
+            given = super().make_context("ctwzip", list(args), help_option_names=[]).params
+            request = _request(**given)
+            request.check()
+        except click.UsageError:
+            return False
+        return all(map(request.accepts, request.files))
 
     def invoke(self, ctx: click.Context) -> Any:
         return super().invoke(ctx) if ctx.command is self else ctx.command.invoke(ctx)
@@ -71,12 +85,16 @@ def _complete(ctx: click.Context, _: click.Parameter, incomplete: str) -> list[A
     return items
 
 
-def _act_as_gzip(decompress: bool, test: bool, listing: bool, **given: Any) -> None:
+def _request(decompress: bool, test: bool, listing: bool, **given: Any) -> Request:
+    action: Action = "list" if listing else "test" if test else "decompress" if decompress else "compress"
+    return Request(action, **given)
+
+
+def _act_as_gzip(**given: Any) -> None:
     for word in given["files"][:1]:
         if word in SUBCOMMANDS and not os.path.lexists(word):
             raise click.UsageError(f"the command '{word}' must come before the options")
-    action: Action = "list" if listing else "test" if test else "decompress" if decompress else "compress"
-    perform(action, **given)
+    perform(_request(**given))
 
 
 root = click.version_option(__version__, "-V", "--version", message="ctwzip %(version)s")(

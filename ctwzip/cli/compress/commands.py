@@ -1,8 +1,5 @@
 """The subcommands that work on archives."""
 
-import functools
-from typing import Any
-
 import click
 
 from ctwzip.cli.compress import options
@@ -13,8 +10,7 @@ from ctwzip.cli.signals import run_guarded
 from ctwzip.streams.resources import return_freed_blocks
 
 
-def perform(action: Action, **given: Any) -> None:
-    request = Request(action, **given)
+def perform(request: Request) -> None:
     request.check()
     return_freed_blocks()
     raise click.exceptions.Exit(run_guarded(Batch(request).run))
@@ -23,7 +19,7 @@ def perform(action: Action, **given: Any) -> None:
 def _command(action: Action, text: str, own: list[click.Option], *lines: str) -> click.Command:
     return click.Command(
         action,
-        callback=functools.partial(perform, action),
+        callback=lambda **given: perform(Request(action, **given)),
         params=[click.Argument(["files"], nargs=-1, type=PATH), *own, *options.COMMON],
         help=f"{text}\n\nWith no file, or with -, it reads standard input.",
         epilog=examples(*lines),

@@ -1,6 +1,7 @@
 """What the user asked for, in either spelling."""
 
 import os
+import stat
 from typing import Literal, NamedTuple, TypeAlias
 
 import click
@@ -51,6 +52,21 @@ class Request(NamedTuple):
 
     def follows_link(self, path: str) -> bool:
         return self.force or not self.writes or self.chosen_output(path) == STANDARD
+
+    def accepts(self, path: str) -> bool:
+        """Whether an input is there, and would not be skipped for its kind or its name."""
+        if path == STANDARD:
+            return True
+        if not os.path.exists(path) or (os.path.islink(path) and not self._opens_link(path)):
+            return False
+        if os.path.isdir(path):
+            return self.recursive
+        if not self.writes or self.chosen_output(path) is not None:
+            return True
+        return has_suffix(path) if self.action == "decompress" else self.force or not has_suffix(path)
+
+    def _opens_link(self, path: str) -> bool:
+        return self.follows_link(path) or stat.S_ISFIFO(os.stat(path).st_mode)
 
     def check(self) -> None:
         """Refuse what cannot be meant. Tuning is let through everywhere, because tar only adds -d."""

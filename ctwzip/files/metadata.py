@@ -5,12 +5,16 @@ import os
 import stat
 
 
+def current_umask() -> int:
+    umask = os.umask(0o077)  # the only way to read it
+    os.umask(umask)
+    return umask
+
+
 def copy_metadata(descriptor: int, path: str, original: os.stat_result | None) -> None:
     """Copy what the file system and our rights allow. Failing that, the file stays private."""
     if original is None:
-        umask = os.umask(0o077)
-        os.umask(umask)
-        mode = 0o666 & ~umask
+        mode = 0o666 & ~current_umask()
     else:
         mode = _copy_owner(descriptor, original)
         with contextlib.suppress(OSError):

@@ -13,7 +13,7 @@ from ctwzip.files.metadata import copy_metadata
 from ctwzip.files.temporary import temporary_files, temporary_files_lock
 
 STDOUT_NAME = "(stdout)"
-_EXISTS = "already exists; -f replaces it"
+EXISTS = "already exists; -f replaces it"
 
 
 class NewFile(Channel):
@@ -52,7 +52,7 @@ def open_output(
                 raise Refusal("already exists and is no regular file; -o writes into it", path)
             return _special_file(path)
     if not force:
-        raise Refusal(_EXISTS, path)
+        raise Refusal(EXISTS, path)
     return _new_file(
         path, force, True, metadata
     )  # the old file must not give way to one that a crash can lose
@@ -83,18 +83,27 @@ def _special_file(path: str) -> Iterator[Channel]:
 
 @contextlib.contextmanager
 def _new_file(path: str, force: bool, durable: bool, metadata: os.stat_result | None) -> Iterator[Channel]:
-    folder = os.path.dirname(path) or os.curdir
-    temporary = os.path.join(folder, f".ctwzip-{os.urandom(5).hex()}")
+    with staged_file(path, force) as (temporary, file):
+        yield file
+        with errors_naming(path):
+            copy_metadata(file.descriptor, temporary, metadata)
+            if durable:
+                os.fsync(file.descriptor)
+    if durable:
+        with errors_naming(path):
+            _sync_folder(os.path.dirname(path) or os.curdir)
+
+
+@contextlib.contextmanager
+def staged_file(path: str, force: bool) -> Iterator[tuple[str, NewFile]]:
+    """Yield a private file beside `path`, and its temporary name. It becomes `path` only on success."""
+    temporary = os.path.join(os.path.dirname(path), f".ctwzip-{os.urandom(5).hex()}")
     with temporary_files_lock, errors_naming(path):
         descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o600)
         temporary_files.add(temporary)
     try:
         try:
-            yield NewFile(descriptor, path)
-            with errors_naming(path):
-                copy_metadata(descriptor, temporary, metadata)
-                if durable:
-                    os.fsync(descriptor)
+            yield temporary, NewFile(descriptor, path)
         finally:
             with errors_naming(path):
                 os.close(descriptor)  # a network file system may report a full disk only now
@@ -104,9 +113,6 @@ def _new_file(path: str, force: bool, durable: bool, metadata: os.stat_result | 
         with temporary_files_lock, contextlib.suppress(FileNotFoundError):
             temporary_files.remove(temporary)
             os.unlink(temporary)
-    if durable:
-        with errors_naming(path):
-            _sync_folder(folder)
 
 
 def _publish(temporary: str, path: str, force: bool) -> None:
@@ -116,7 +122,7 @@ def _publish(temporary: str, path: str, force: bool) -> None:
             os.link(temporary, path)
             return
         if os.path.lexists(path):
-            raise Refusal(_EXISTS, path)
+            raise Refusal(EXISTS, path)
     os.replace(temporary, path)
 
 

@@ -9,10 +9,12 @@ import pytest
 import ctwzip
 
 PACKAGE = Path(ctwzip.__file__).parent
-BASE = {"errors", "version"}
+BASE = {"errors", "tables", "version"}
 MAY_IMPORT = {
     "errors": set(),
     "version": set(),
+    "tables": set(),
+    "sequences": {"__init__", "streams", "theory"},
     "kernels": set(),
     "native": {"kernels"},
     "methods": {"native", "kernels"},
@@ -22,7 +24,7 @@ MAY_IMPORT = {
     "__init__": {"streams", "methods"},
     "integrations": {"__init__", "streams"},
     "files": set(),
-    "cli": {"__init__", "files", "streams", "container", "methods", "theory", "integrations"},
+    "cli": {"__init__", "sequences", "files", "streams", "container", "methods", "theory", "integrations"},
     "__main__": {"cli"},
 }
 

@@ -5,22 +5,20 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from ctwzip.tables import align, printable
+
 
 def escape(text: str) -> str:
     """Make a name from the user's disk plain text, for a terminal and for Markdown."""
-    printable = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-    return re.sub(r"[\\|<>&*`\[\]]", r"\\\g<0>", printable)
+    return re.sub(r"[\\|<>&*`\[\]]", r"\\\g<0>", printable(text))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Lay out a table whose first column is labels and whose others are figures."""
-    cells = [[escape(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
-    return "\n".join(
-        "| " + " | ".join([label.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]) + " |"
-        for label, *figures in cells
-    )
+    escaped = [[escape(cell) for cell in row] for row in (header, *rows)]
+    top, rule, *body = align([escaped[0], ["---"] * len(header), *escaped[1:]], left={0})
+    rule = ["-" * len(rule[0]), *(":".rjust(len(cell), "-") for cell in rule[1:])]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (top, rule, *body))
 
 
 def show(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

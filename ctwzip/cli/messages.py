@@ -4,20 +4,10 @@ import os
 import sys
 
 from ctwzip.errors import CTWError
+from ctwzip.tables import printable
 
 # What a command may meet through no fault of its own. ImportError is how a library fails to fit in memory.
 FAILURES = (CTWError, OSError, MemoryError, ImportError)
-
-
-def printable(text: str) -> str:
-    """Escape what a terminal would obey, and the bytes of a name that are not valid text."""
-    return "".join(character if character.isprintable() else _escape(character) for character in text)
-
-
-def _escape(character: str) -> str:
-    if "\udc80" <= character <= "\udcff":
-        return f"\\x{ord(character) & 0xFF:02x}"
-    return character.encode("unicode_escape").decode()
 
 
 def say(line: str, prefix: str = "ctwzip: ") -> None:

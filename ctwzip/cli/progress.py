@@ -6,7 +6,8 @@ import threading
 import time
 from typing import Any
 
-from ctwzip.cli.messages import printable, say
+from ctwzip.cli.messages import say
+from ctwzip.tables import printable
 
 _DELAY_SECONDS = 0.5
 _LONGEST_NAME = 24

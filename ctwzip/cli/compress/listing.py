@@ -1,13 +1,13 @@
 """The output of `ctwzip list`."""
 
-from ctwzip.cli.messages import printable
 from ctwzip.files.channel import Channel
 from ctwzip.files.outputs import STDOUT_NAME
 from ctwzip.streams.sizes import format_need
 from ctwzip.streams.summary import Summary
+from ctwzip.tables import table
 
 _HEADINGS = ("compressed", "original", "ratio", "blocks", "memory", "method", "name")
-_NUMERIC_COLUMNS = 5
+_TEXT_COLUMNS = (5, 6)
 
 
 class Listing:
@@ -37,16 +37,7 @@ class Listing:
         if len(archives) > 1:
             archives = [*archives, ("(total)", _total([summary for _, summary in archives]))]
         rows = [_HEADINGS, *(_row(*archive) for archive in archives)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = (
-            "  ".join(
-                cell.rjust(width) if column < _NUMERIC_COLUMNS else cell.ljust(width)
-                for column, (cell, width) in enumerate(zip(row[:-1], widths, strict=False))
-            )
-            + f"  {row[-1]}\n"
-            for row in rows
-        )
-        return "".join(lines)
+        return "".join(f"{line}\n" for line in table(rows, left=_TEXT_COLUMNS))
 
 
 def _ratio(summary: Summary) -> float | None:
@@ -62,7 +53,7 @@ def _row(name: str, summary: Summary) -> tuple[str, ...]:
         str(summary.blocks),
         format_need(summary.memory_needed),
         "; ".join([*summary.methods, *(f"dictionary {name}" for name in summary.dictionaries)]),
-        printable(name),
+        name,
     )
 
 

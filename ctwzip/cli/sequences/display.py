@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Container
 from typing import Any
 
-from ctwzip.cli.messages import printable
 from ctwzip.cli.sequences.reading import Sequence
+from ctwzip.tables import printable
 
 MOST_LISTED_SYMBOLS = 24
 LONGEST_LABEL = 24

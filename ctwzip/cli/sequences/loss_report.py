@@ -5,13 +5,13 @@ from typing import Any
 
 import ctwzip
 from ctwzip import methods
-from ctwzip.cli.messages import printable
 from ctwzip.cli.sequences import display
 from ctwzip.cli.sequences.comparison import BIT, Comparison, Row
 from ctwzip.cli.sequences.job import Job, Results, load_kernel
 from ctwzip.cli.sequences.page import shaded_page
 from ctwzip.cli.sequences.reading import Sequence
 from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS
+from ctwzip.tables import printable
 
 COMPRESSOR = f"ctwzip -{DEFAULT_LEVEL}"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ctwzip.cli.messages import printable
+from ctwzip.tables import printable
 from ctwzip.theory.checks import Floats
 
 MAX_PIECES = 200_000  # browsers slow down badly with more elements

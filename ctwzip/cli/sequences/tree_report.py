@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from ctwzip import theory
-from ctwzip.cli.messages import printable
 from ctwzip.cli.sequences import display
 from ctwzip.cli.sequences.job import Job, Results
 from ctwzip.cli.sequences.reading import Sequence
 from ctwzip.files.errors import Refusal
+from ctwzip.tables import printable
 from ctwzip.theory.checks import Context
 from ctwzip.theory.experts import inner_nodes
 

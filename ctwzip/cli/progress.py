@@ -33,12 +33,12 @@ class ProgressBar:
             elif not self._closed and self._done != self._total and time.monotonic() >= self._due:
                 self._bar = self._open_bar()
 
-    def say(self, line: str) -> None:
+    def say(self, line: str, prefix: str = "ctwzip: ") -> None:
         """Print a line without tearing the bar."""
         with self._lock:
             if self._bar is not None:
                 self._bar.clear()
-            say(line)
+            say(line, prefix)
 
     def close(self) -> None:
         with self._lock:

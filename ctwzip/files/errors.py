@@ -1,9 +1,13 @@
 """Errors that name the file they concern."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 from ctwzip.errors import CTWError
+
+# Hears of a file that failed. The work goes on with the others, unless it raises.
+OnError: TypeAlias = Callable[[Exception], object]
 
 
 class Refusal(CTWError):

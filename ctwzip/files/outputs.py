@@ -97,7 +97,7 @@ def _new_file(path: str, force: bool, durable: bool, metadata: os.stat_result | 
 @contextlib.contextmanager
 def staged_file(path: str, force: bool) -> Iterator[tuple[str, NewFile]]:
     """Yield a private file beside `path`, and its temporary name. It becomes `path` only on success."""
-    temporary = os.path.join(os.path.dirname(path), f".ctwzip-{os.urandom(5).hex()}")
+    temporary = temporary_name(path)
     with temporary_files_lock, errors_naming(path):
         descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o600)
         temporary_files.add(temporary)
@@ -113,6 +113,10 @@ def staged_file(path: str, force: bool) -> Iterator[tuple[str, NewFile]]:
         with temporary_files_lock, contextlib.suppress(FileNotFoundError):
             temporary_files.remove(temporary)
             os.unlink(temporary)
+
+
+def temporary_name(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".ctwzip-{os.urandom(5).hex()}")
 
 
 def _publish(temporary: str, path: str, force: bool) -> None:

@@ -7,72 +7,25 @@ from collections.abc import Iterator
 from ctwzip.cli.compress.listing import Listing
 from ctwzip.cli.compress.operations import Operation
 from ctwzip.cli.compress.request import SUFFIX, Request, has_suffix
-from ctwzip.cli.messages import FAILURES, explain, say
+from ctwzip.cli.compress.task import Task
+from ctwzip.cli.messages import say
 from ctwzip.container.foreign import LONGEST_SIGNATURE, foreign_format, not_an_archive
-from ctwzip.errors import LimitError
 from ctwzip.files.channel import Channel
-from ctwzip.files.errors import Refusal, errors_naming
-from ctwzip.files.inputs import STANDARD, STDIN_NAME, open_input, remove_input, walk
+from ctwzip.files.errors import Refusal
+from ctwzip.files.inputs import STANDARD, remove_input, walk
 from ctwzip.files.outputs import NewFile, open_output
-from ctwzip.methods import MAX_DICTIONARY_SIZE, Dictionary
-from ctwzip.streams.options import resolve_encoding
 
 
-class Batch:
+class Batch(Task):
     def __init__(self, request: Request) -> None:
-        self._request = request
-        self._compressing = request.action == "compress"
-        self._failed = False
-        self._protected: list[os.stat_result] = []  # files that no output may replace, beside its input
+        super().__init__(request)
         self._listing = Listing(request.json)
 
     def run(self) -> int:
-        """Go on past any file that fails, and return the exit status."""
-        request = self._request
-        with contextlib.ExitStack() as stack:
-            self._prepare(stack)
-            # A cluster can fail in ways of its own.
-            failures = FAILURES if request.scheduler is None else Exception
-            for path in self._paths():
-                try:
-                    self._process(path)
-                except BrokenPipeError:
-                    raise
-                except failures as error:
-                    self._report_failure(error, STDIN_NAME if path == STANDARD else path)
-        if request.action == "list":
+        status = super().run()
+        if self._request.action == "list":
             self._listing.finish()
-        return int(self._failed)
-
-    def _prepare(self, stack: contextlib.ExitStack) -> None:
-        request = self._request
-        self._plan, self._settings = resolve_encoding(
-            {
-                "level": request.level,
-                "model": request.model,
-                "depth": request.depth,
-                "block_size": request.block_size,
-                "memory": request.memory if self._compressing else None,
-                "dictionary": self._read_dictionary(),
-                "threads": request.threads,
-                "memlimit": request.memlimit,
-            }
-        )
-        if request.scheduler is not None and request.action != "list" and not request.quick:
-            from ctwzip.integrations.dask import connect
-
-            self._settings = self._settings._replace(executor=stack.enter_context(connect(request.scheduler)))
-
-    def _read_dictionary(self) -> Dictionary | None:
-        path = self._request.dictionary
-        if path is None:
-            return None
-        with errors_naming(f"dictionary {path}"), open(path, "rb") as file:
-            self._protected.append(os.fstat(file.fileno()))
-            try:
-                return Dictionary(file.read(MAX_DICTIONARY_SIZE + 1))
-            except LimitError as error:
-                raise Refusal(str(error), path) from None
+        return status
 
     def _paths(self) -> Iterator[str]:
         request = self._request
@@ -85,15 +38,9 @@ class Batch:
             else:
                 yield path
 
-    def _report_failure(self, error: Exception, name: str) -> None:
-        self._failed = True
-        say(explain(error, name))
-
     def _process(self, path: str) -> None:
         request = self._request
-        with open_input(path, request.follows_link(path)) as source:
-            if not self._compressing and not request.force and os.isatty(source.descriptor):
-                raise Refusal("an archive is not read from a terminal without -f; see --help")
+        with self._open(path) as source:
             with contextlib.closing(Operation(request, self._settings, source)) as operation:
                 if request.writes:
                     self._convert(path, source, operation)
@@ -116,10 +63,7 @@ class Batch:
             durable=removes,
             metadata=source.status if source.is_regular and path != STANDARD else None,
         ) as target:
-            if os.isatty(target.descriptor):
-                if self._compressing and not request.force:
-                    raise Refusal("compressed data is not written to a terminal without -f; see --help")
-                operation.close()  # a bar would tear the text
+            self._check_terminal(target, operation.feedback)
             if self._compressing:
                 operation.compress(self._plan, target)
             elif request.salvage:

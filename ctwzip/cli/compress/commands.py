@@ -6,14 +6,10 @@ from ctwzip.cli.compress import options
 from ctwzip.cli.compress.batch import Batch
 from ctwzip.cli.compress.request import Action, Request
 from ctwzip.cli.parameters import PATH, examples
-from ctwzip.cli.signals import run_guarded
-from ctwzip.streams.resources import return_freed_blocks
 
 
 def perform(request: Request) -> None:
-    request.check()
-    return_freed_blocks()
-    raise click.exceptions.Exit(run_guarded(Batch(request).run))
+    Batch(request).perform()
 
 
 def _command(action: Action, text: str, own: list[click.Option], *lines: str) -> click.Command:

@@ -50,6 +50,10 @@ class Request(NamedTuple):
     def writes(self) -> bool:
         return self.action in ("compress", "decompress")
 
+    @property
+    def runs_models(self) -> bool:
+        return self.action != "list" and not self.quick
+
     def follows_link(self, path: str) -> bool:
         return self.force or not self.writes or self.chosen_output(path) == STANDARD
 

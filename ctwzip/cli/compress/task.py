@@ -1,0 +1,104 @@
+"""What every command on archives does: resolve the options, and go on past a file that fails."""
+
+import abc
+import contextlib
+import os
+from collections.abc import Iterator
+from typing import NoReturn
+
+import click
+
+from ctwzip.cli.compress.feedback import Feedback
+from ctwzip.cli.compress.request import Request
+from ctwzip.cli.messages import FAILURES, explain, say
+from ctwzip.cli.signals import run_guarded
+from ctwzip.errors import LimitError
+from ctwzip.files.channel import Channel
+from ctwzip.files.errors import Refusal, errors_naming
+from ctwzip.files.inputs import STANDARD, STDIN_NAME, open_input
+from ctwzip.methods import MAX_DICTIONARY_SIZE, Dictionary
+from ctwzip.streams.options import resolve_encoding
+from ctwzip.streams.resources import return_freed_blocks
+
+
+class Task(abc.ABC):
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._compressing = request.action == "compress"
+        self._failed = False
+        self._protected: list[os.stat_result] = []  # files that no output may replace, beside its input
+
+    def perform(self) -> NoReturn:
+        self._request.check()
+        return_freed_blocks()
+        raise click.exceptions.Exit(run_guarded(self.run))
+
+    def run(self) -> int:
+        """Go on past any file that fails, and return the exit status."""
+        request = self._request
+        with contextlib.ExitStack() as stack:
+            self._prepare(stack)
+            # A cluster can fail in ways of its own.
+            failures = FAILURES if request.scheduler is None else Exception
+            for path in self._paths():
+                try:
+                    self._process(path)
+                except BrokenPipeError:
+                    raise
+                except failures as error:
+                    self._report_failure(error, STDIN_NAME if path == STANDARD else path)
+        return int(self._failed)
+
+    @abc.abstractmethod
+    def _paths(self) -> Iterator[str]: ...
+
+    @abc.abstractmethod
+    def _process(self, path: str) -> None: ...
+
+    def _report_failure(self, error: Exception, name: str) -> None:
+        self._failed = True
+        say(explain(error, name))
+
+    @contextlib.contextmanager
+    def _open(self, path: str) -> Iterator[Channel]:
+        request = self._request
+        with open_input(path, request.follows_link(path)) as source:
+            if not self._compressing and not request.force and os.isatty(source.descriptor):
+                raise Refusal("an archive is not read from a terminal without -f; see --help")
+            yield source
+
+    def _check_terminal(self, target: Channel, feedback: Feedback) -> None:
+        if os.isatty(target.descriptor):
+            if self._compressing and not self._request.force:
+                raise Refusal("compressed data is not written to a terminal without -f; see --help")
+            feedback.close()  # a bar would tear the text
+
+    def _prepare(self, stack: contextlib.ExitStack) -> None:
+        request = self._request
+        self._plan, self._settings = resolve_encoding(
+            {
+                "level": request.level,
+                "model": request.model,
+                "depth": request.depth,
+                "block_size": request.block_size,
+                "memory": request.memory if self._compressing else None,
+                "dictionary": self._read_dictionary(),
+                "threads": request.threads,
+                "memlimit": request.memlimit,
+            }
+        )
+        if request.scheduler is not None and request.runs_models:
+            from ctwzip.integrations.dask import connect
+
+            self._settings = self._settings._replace(executor=stack.enter_context(connect(request.scheduler)))
+
+    def _read_dictionary(self) -> Dictionary | None:
+        path = self._request.dictionary
+        if path is None:
+            return None
+        with errors_naming(f"dictionary {path}"), open(path, "rb") as file:
+            self._protected.append(os.fstat(file.fileno()))
+            try:
+                return Dictionary(file.read(MAX_DICTIONARY_SIZE + 1))
+            except LimitError as error:
+                raise Refusal(str(error), path) from None

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Protocol
 
 from ctwzip.errors import LimitError, UnsupportedError
-from ctwzip.kernels.layout import Shape
 from ctwzip.methods.dictionary import Dictionary
 from ctwzip.methods.engine import Engine
 from ctwzip.methods.recipe import DEFAULT, FAST, STORED, STRONG, TEXTBOOK, Encoded, Progress, Recipe
@@ -47,9 +46,9 @@ class Method(Protocol):
 METHODS: dict[int, Method] = {
     STORED: Stored(),
     TEXTBOOK: Textbook(),
-    FAST: Engine(FAST, "fast", Shape(6, 0, 0), shortest_copy=64, uses_strands=True),
-    DEFAULT: Engine(DEFAULT, "default", Shape(8, 1, 4), shortest_copy=512, uses_strands=False),
-    STRONG: Engine(STRONG, "strong", Shape(32, 2, 8), shortest_copy=1024, uses_strands=False),
+    FAST: Engine(FAST, "fast", shortest_copy=64, uses_strands=True),
+    DEFAULT: Engine(DEFAULT, "default", shortest_copy=512, uses_strands=False),
+    STRONG: Engine(STRONG, "strong", shortest_copy=1024, uses_strands=False),
 }
 
 

@@ -77,10 +77,10 @@ class Kernel:
         from ctwzip.native import compiler
 
         compiled = compiler.compile_entry(*self.source)
+        code = compiler.object_code(compiled, SYMBOL)
         try:
-            code = compiler.object_code(compiled, SYMBOL)
             linked = _link(code)
-        except RuntimeError:
+        except RuntimeError:  # this system's linker is lacking: numba's own copy of the code serves, uncached
             return compiled.address, compiled
         if fingerprint:
             cache.write(name, code)

@@ -33,11 +33,18 @@ def machine() -> llvm.TargetMachine:
     return target.create_target_machine(name, features, opt=3, reloc="pic", codemodel="small")
 
 
-def _sources(package: str) -> list[str]:
+def _files_below(folder: str) -> list[str]:
+    paths = []
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.name != "__pycache__":
+            paths += _files_below(entry.path) if entry.is_dir() else [entry.path]
+    return paths
+
+
+def sources(package: str) -> list[str]:
     paths = []
     for layer in sorted({"kernels", "native", package}):
-        directory = os.path.join(PACKAGE, *layer.split("."))
-        paths += [os.path.join(directory, name) for name in sorted(os.listdir(directory))]
+        paths += _files_below(os.path.join(PACKAGE, *layer.split(".")))
     numba = importlib.util.find_spec("numba")  # importing it would take longer than most runs
     if numba and numba.origin:
         paths.append(os.path.join(os.path.dirname(numba.origin), "_version.py"))
@@ -50,7 +57,7 @@ def fingerprint(package: str) -> str | None:
     facts = (cpu(), llvm.get_process_triple(), llvmlite.__version__, sys.version_info[:2])
     digest = hashlib.sha256(repr(facts).encode())
     try:
-        for path in _sources(package):
+        for path in sources(package):
             with open(path, "rb") as file:
                 digest.update(hashlib.sha256(file.read()).digest())
     except OSError:

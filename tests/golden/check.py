@@ -6,12 +6,31 @@ import platform
 from pathlib import Path
 
 import ctwzip
-from ctwzip import methods
+from ctwzip import CorruptError, TruncatedError, UnsupportedError, methods
 from tests.archives import coded_blocks
 
 FOLDER = Path(__file__).with_name("archives")
 MANIFEST = Path(__file__).with_name("manifest.json")
 DICTIONARY = FOLDER / "dictionary.bin"
+
+# The error that each refused archive must give, and words of its message.
+REFUSALS = {
+    "bad-content-checksum": (CorruptError, "decoded bytes fail their checksum"),
+    "bad-frame-checksum": (CorruptError, "a record fails its checksum"),
+    "bad-lost-block": (CorruptError, "offset 158: a block is lost, repeated or out of order"),
+    "bad-magic": (CorruptError, "magic is wrong"),
+    "bad-no-end": (TruncatedError, "offset 460: the input ends inside a stream"),
+    "bad-payload-checksum": (CorruptError, "payload fails its checksum"),
+    "bad-pieces": (CorruptError, "a piece of a block lies outside it"),
+    "bad-swapped-blocks": (CorruptError, "offset 14: a block is lost, repeated or out of order"),
+    "bad-trailing-garbage": (CorruptError, "neither a stream nor padding"),
+    "bad-tree": (CorruptError, "decision tree is malformed"),
+    "bad-truncated": (TruncatedError, "offset 254: the input ends inside a stream"),
+    "unsupported-kind": (UnsupportedError, "record type 0x3c"),
+    "unsupported-method": (UnsupportedError, "method 255"),
+    "unsupported-parameter": (UnsupportedError, "parameter 255"),
+    "unsupported-version": (UnsupportedError, "format version 7"),
+}
 
 
 def manifest():
@@ -22,17 +41,25 @@ def names(prefix=""):
     return [name for name in manifest() if name.startswith(prefix) and name.endswith(".ctw")]
 
 
+def check_refusal(archive, kind, words):
+    refusal = None
+    try:
+        ctwzip.decompress(archive)
+    except ctwzip.CTWError as error:
+        refusal = error
+    assert type(refusal) is kind and words in str(refusal), (
+        f"wanted {kind.__name__}({words}), got {refusal!r}"
+    )
+
+
 def check(name):
     archive, facts = (FOLDER / name).read_bytes(), manifest()[name]
     assert hashlib.sha256(archive).hexdigest() == facts["sha256"], f"{name} has been edited"
     dictionary = ctwzip.Dictionary(DICTIONARY.read_bytes())
-    refusal = {"good": (), "bad": ctwzip.CorruptError, "unsupported": ctwzip.UnsupportedError}[
-        name.split("-")[0]
-    ]
-    try:
-        data = ctwzip.decompress(archive, dictionary=dictionary)
-    except refusal:
+    if not name.startswith("good-"):
+        check_refusal(archive, *REFUSALS[name.removesuffix(".ctw")])
         return
+    data = ctwzip.decompress(archive, dictionary=dictionary)
     assert hashlib.sha256(data).hexdigest() == facts.get("content_sha256"), f"{name} gave the wrong bytes"
 
     # A method must also go on writing the same bits.

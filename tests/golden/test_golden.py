@@ -49,6 +49,15 @@ def test_the_reference_decoder_refuses_it(name):
         decompress((check.FOLDER / name).read_bytes())
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("bad-tree", "bad-pieces"), ("bad-truncated", "bad-magic"), ("good-empty", "bad-magic")],
+)
+def test_another_refusal_or_none_fails_the_check(name, expected):
+    with pytest.raises(AssertionError, match="wanted"):
+        check.check_refusal((check.FOLDER / f"{name}.ctw").read_bytes(), *check.REFUSALS[expected])
+
+
 def test_every_file_is_listed():
     assert sorted(path.name for path in check.FOLDER.iterdir()) == sorted(check.manifest())
 

@@ -6,19 +6,8 @@ import numba
 import pytest
 from llvmlite import binding
 
-from ctwzip.methods import table, textbook
-from ctwzip.methods.engine import Engine, pieces, profile, run, survey
 from ctwzip.native import compiler
-
-KERNELS = [
-    textbook.KERNEL,
-    pieces.SCAN,
-    profile.CONVERT_CALLS,
-    survey.HISTOGRAM,
-    survey.LAGS,
-    survey.CALL_GAIN,
-]
-KERNELS += [run.kernel_for(method.shape) for method in table.METHODS.values() if isinstance(method, Engine)]
+from tests.discovery import KERNELS, MODULES, unreached_entries
 
 # LLVM's own functions that take floats and are exact. The others, like llvm.exp2, may become calls of libm.
 EXACT = re.compile(r"llvm\.(fabs|masked\.\w+)\.")
@@ -49,3 +38,13 @@ def test_no_libm_and_no_fast_math(kernel):
 @pytest.mark.parametrize(("function", "fastmath"), [(lambda x: 1.7**x, False), (lambda x: x * x + x, True)])
 def test_the_check_finds_both(function, fastmath):
     assert faults(numba.cfunc("float64(float64)", fastmath=fastmath)(function))
+
+
+def test_every_entry_is_among_the_kernels_checked():
+    """A Kernel must be made when its module is imported, or the test above would not see it."""
+    assert unreached_entries(MODULES, KERNELS) == set()
+
+
+def test_an_entry_that_is_left_out_is_noticed():
+    left_out = KERNELS[0].source[:2]
+    assert unreached_entries(MODULES, [k for k in KERNELS if k.source[:2] != left_out]) == {left_out}

@@ -93,10 +93,12 @@ def test_another_cpu_gets_its_own_code(cache):
     assert len(list(cache.iterdir())) == 2
 
 
-def test_an_edit_to_any_kernel_makes_the_cache_stale(cache, tmp_path):
+@pytest.mark.parametrize("edited", ["kernels/jit.py", "kernels/subfolder/new.py"])
+def test_an_edit_to_any_kernel_makes_the_cache_stale(cache, tmp_path, edited):
     copy = Path(shutil.copytree(Path(ctwzip.__file__).parent, tmp_path / "ctwzip"))
     assert not compiles(cache, cwd=tmp_path)
-    with (copy / "kernels" / "jit.py").open("a") as source:
+    (copy / edited).parent.mkdir(exist_ok=True)
+    with (copy / edited).open("a") as source:
         source.write("# edited\n")
     assert compiles(cache, cwd=tmp_path)
 

@@ -8,7 +8,7 @@ from ctwzip.methods.dictionary import Dictionary, remembered
 from ctwzip.methods.engine import model, pieces, profile, state, survey
 from ctwzip.methods.engine.cursor import Cursor
 from ctwzip.methods.engine.profile import CONVERT_CALLS, Profile
-from ctwzip.methods.engine.run import LARGEST_KEPT_TABLE_BITS, Run, kernel_for
+from ctwzip.methods.engine.run import KERNELS, LARGEST_KEPT_TABLE_BITS, SHAPES, Run
 from ctwzip.methods.recipe import Encoded, Progress, Recipe
 from ctwzip.native import Buffer
 
@@ -21,9 +21,12 @@ SHORTEST_IN_STRANDS = 1 << 20
 class Engine(NamedTuple):
     method: int
     family: str  # of models
-    shape: Shape  # of all of them
     shortest_copy: int  # a shorter repeat costs less when modelled
     uses_strands: bool  # they hide the wait for memory, and cost a few percent in size
+
+    @property
+    def shape(self) -> Shape:
+        return SHAPES[self.family]
 
     @property
     def parameters(self) -> range:
@@ -48,7 +51,7 @@ class Engine(NamedTuple):
 
     def prepare(self, decoding: bool, on_compile: Callable[[], None] | None) -> None:
         surveys = () if decoding else (survey.HISTOGRAM, survey.LAGS, survey.CALL_GAIN, pieces.SCAN)
-        for kernel in (kernel_for(self.shape), CONVERT_CALLS, *surveys):
+        for kernel in (KERNELS[self.shape], CONVERT_CALLS, *surveys):
             kernel.load(on_compile)
 
     def encode(

@@ -1,7 +1,6 @@
 """Code a residue with the engine's kernel."""
 
 import contextlib
-import functools
 from typing import NamedTuple
 
 from ctwzip.kernels.layout import Block, Shape, State
@@ -18,9 +17,8 @@ SPELL = 32768
 LARGEST_KEPT_TABLE_BITS = 26  # a dictionary keeps primed states up to this size
 
 
-@functools.cache
-def kernel_for(shape: Shape) -> Kernel:
-    return Kernel("engine", "engine", *shape)
+SHAPES = {"fast": Shape(6, 0, 0), "default": Shape(8, 1, 4), "strong": Shape(32, 2, 8)}
+KERNELS = {shape: Kernel("engine", "engine", *shape) for shape in SHAPES.values()}
 
 
 class Run(NamedTuple):
@@ -53,7 +51,7 @@ class Run(NamedTuple):
 
     def advance(self, block: Block, state: State, progress: Progress | None) -> int:
         """Code the whole of `block`, and return the length of its code."""
-        kernel, size = kernel_for(self.model.shape), len(block.past) - 1 - block.start
+        kernel, size = KERNELS[self.model.shape], len(block.past) - 1 - block.start
         decisions = tree.tables(self.profile.tree or self.model.tree, self.model.order)
 
         def step(start: int, end: int) -> int:

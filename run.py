@@ -21,7 +21,7 @@ OLDEST_PYTHON = (3, 11)
 
 def run(*command: "str | Path", cwd: "Path | None" = None) -> None:
     """Run a command, and exit with its status if it fails."""
-    # benchmarks/ and corpus/ are not installed, and are imported from wherever the user stands.
+    # benchmarks/, corpus/ and tools/ are not installed, and are imported from wherever the user stands.
     path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     status = subprocess.call(command, cwd=cwd, env={**os.environ, "PYTHONPATH": path})
     if status:
@@ -93,10 +93,19 @@ def bench(arguments: "list[str]") -> None:
     run(PYTHON, "-m", f"benchmarks.{name}", *rest)
 
 
+def tool(arguments: "list[str]") -> None:
+    """run tools/tuning/NAME.py: `tool tune` derives the models, and `tool ablation` takes them apart"""
+    parser = argparse.ArgumentParser(prog="run.py tool", description=tool.__doc__)
+    parser.add_argument("name", choices=("tune", "ablation"))
+    name = parser.parse_args(arguments[:1]).name
+    set_up("bench")
+    run(PYTHON, "-m", f"tools.tuning.{name}", *arguments[1:])
+
+
 def main() -> None:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("ctwzip needs Python {}.{} or later".format(*OLDEST_PYTHON))
-    commands = {command.__name__: command for command in (demo, test, lint, bench)}
+    commands = {command.__name__: command for command in (demo, test, lint, bench, tool)}
     parser = argparse.ArgumentParser(
         usage="python run.py COMMAND [ARGUMENTS]",
         description=__doc__,

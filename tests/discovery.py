@@ -6,8 +6,8 @@ import inspect
 import pkgutil
 
 import ctwzip
-from ctwzip.kernels.jit import Entry
 from ctwzip.native import Kernel
+from ctwzip.native.jit import Entry
 
 NEEDS_EXTRAS = ("ctwzip.__main__", "ctwzip.integrations.")
 MODULES = [

@@ -3,6 +3,7 @@
 import zlib
 from typing import NamedTuple
 
+from ctwzip.coding.varint import pack_varint, unpack_varint
 from ctwzip.container.source import Source
 from ctwzip.errors import CorruptError, TruncatedError
 
@@ -17,26 +18,6 @@ class Frame(NamedTuple):
     tag: int
     body: slice  # within the record
     size: int  # of the whole record
-
-
-def pack_varint(value: int) -> bytes:
-    """Seven bits a byte, the lowest first; the top bit says that more follow."""
-    packed = bytearray()
-    while value > 0x7F:
-        packed.append(value & 0x7F | 0x80)
-        value >>= 7
-    packed.append(value)
-    return bytes(packed)
-
-
-def unpack_varint(data: bytes | bytearray, start: int, longest: int) -> tuple[int, int] | None:
-    """Return the value and where it ends, or None unless it is complete and in its shortest form."""
-    value = 0
-    for count, byte in enumerate(data[start : start + longest]):
-        value |= (byte & 0x7F) << 7 * count
-        if byte < 0x80:
-            return (value, start + count + 1) if byte or not count else None
-    return None
 
 
 def shared_with_magic(head: bytes | bytearray) -> int:

@@ -4,19 +4,18 @@ import struct
 import zlib
 from typing import NamedTuple, TypeAlias
 
+from ctwzip.coding.varint import pack_varint, unpack_varint
+from ctwzip.container.escape import LINK_SIZE, hide, reveal
 from ctwzip.container.frame import (
     MAGIC,
     Frame,
     damaged,
     pack_checksum,
     pack_frame,
-    pack_varint,
     peek_frame,
     truncated,
-    unpack_varint,
     verify_frame,
 )
-from ctwzip.container.hiding import LINK_SIZE, hide, reveal
 from ctwzip.container.source import Source
 from ctwzip.errors import LimitError, UnsupportedError
 

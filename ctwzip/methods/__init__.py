@@ -1,19 +1,19 @@
 """The append-only table of block methods. A block is a pure function of its bytes and its recipe."""
 
-from ctwzip.methods.dictionary import MAX_DICTIONARY_SIZE, Dictionary
-from ctwzip.methods.recipe import (
+from ctwzip.methods.base import (
     DEFAULT,
     FAST,
-    MAX_BLOCK_SIZE,
     MAX_DEPTH,
+    NO_CONTEXT,
     STORED,
     STRONG,
     TEXTBOOK,
+    Context,
     Encoded,
-    Progress,
     Recipe,
 )
-from ctwzip.methods.table import (
+from ctwzip.methods.dictionary import MAX_DICTIONARY_SIZE, Dictionary
+from ctwzip.methods.registry import (
     check,
     decode,
     describe,
@@ -23,16 +23,18 @@ from ctwzip.methods.table import (
     prepare,
     recipe_within,
 )
+from ctwzip.native.chunked import Progress
 
 __all__ = [
     "DEFAULT",
     "FAST",
-    "MAX_BLOCK_SIZE",
     "MAX_DEPTH",
     "MAX_DICTIONARY_SIZE",
+    "NO_CONTEXT",
     "STORED",
     "STRONG",
     "TEXTBOOK",
+    "Context",
     "Dictionary",
     "Encoded",
     "Progress",

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 from ctwzip.errors import LimitError
 
 MAX_DICTIONARY_SIZE = 16 << 20
-MOST_REMEMBERED = 4
+MAX_REMEMBERED = 4
 
 Result = TypeVar("Result")
 
@@ -50,6 +50,6 @@ def remembered(dictionary: Dictionary, key: Hashable, work: Callable[[], Result]
     """
     known = dictionary._remembered
     if key not in known:
-        known = {**dict(list(known.items())[1 - MOST_REMEMBERED :]), key: work()}
+        known = {**dict(list(known.items())[1 - MAX_REMEMBERED :]), key: work()}
         dictionary._remembered = known
     return cast(Result, known[key])

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from ctwzip.errors import CorruptError
-from ctwzip.methods.dictionary import Dictionary
-from ctwzip.methods.recipe import STORED, Encoded, Progress, Recipe
+from ctwzip.methods.base import STORED, Context, Encoded, Recipe
+from ctwzip.native.chunked import Progress
 
 
 class Stored:
@@ -25,9 +25,7 @@ class Stored:
     def prepare(self, decoding: bool, on_compile: Callable[[], None] | None) -> None:
         """There is no kernel."""
 
-    def encode(
-        self, parameter: int, data: bytes, dictionary: Dictionary | None, progress: Progress | None
-    ) -> Encoded:
+    def encode(self, parameter: int, data: bytes, context: Context, progress: Progress | None) -> Encoded:
         if progress:
             progress(len(data))
         return as_stored(data)
@@ -37,7 +35,7 @@ class Stored:
         parameter: int,
         payload: bytes,
         size: int,
-        dictionary: Dictionary | None,
+        context: Context,
         progress: Progress | None,
     ) -> bytes:
         if len(payload) != size:

@@ -12,8 +12,8 @@ from numba import types
 from numba.np.arrayobj import populate_array
 
 from ctwzip.errors import CTWError
-from ctwzip.kernels.jit import Entry, intrinsic
 from ctwzip.native import target
+from ctwzip.native.jit import Entry, intrinsic
 
 INT64 = ir.IntType(64)
 # LLVM turns plain loops into calls of these; every process has them, and they decide no bit.

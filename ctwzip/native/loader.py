@@ -43,10 +43,10 @@ def _words(argument: Argument) -> list[int]:
 
 
 class Kernel:
-    """The entry that `ctwzip.<package>.<module>.<factory>(*options)` describes, loaded on first use."""
+    """The entry that `<module>.<factory>(*options)` describes, loaded on first use."""
 
-    def __init__(self, module: str, factory: str, *options: int, package: str = "kernels") -> None:
-        self.package, self.source = package, (f"ctwzip.{package}.{module}", factory, options)
+    def __init__(self, module: str, factory: str, *options: int) -> None:
+        self.source = (module, factory, options)
         self._function: Callable[[Any], int] | None = None
 
     def __call__(self, *arguments: Argument) -> int:
@@ -67,7 +67,7 @@ class Kernel:
         from ctwzip.native import target
 
         module, factory, options = self.source
-        fingerprint = target.fingerprint(self.package)
+        fingerprint = target.fingerprint(module.rpartition(".")[0])
         name = "-".join(map(str, [module, factory, *options, fingerprint]))
         if fingerprint and (code := cache.read(name)):
             with contextlib.suppress(RuntimeError):

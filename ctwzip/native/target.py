@@ -9,7 +9,9 @@ import sys
 import llvmlite
 import llvmlite.binding as llvm
 
-PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+# A kernel may import from these and from its own package, and from nowhere else.
+SHARED_PACKAGES = ("ctwzip.coding", "ctwzip.modelling", "ctwzip.native")
 
 
 @functools.cache
@@ -43,8 +45,8 @@ def _files_below(folder: str) -> list[str]:
 
 def sources(package: str) -> list[str]:
     paths = []
-    for layer in sorted({"kernels", "native", package}):
-        paths += _files_below(os.path.join(PACKAGE, *layer.split(".")))
+    for layer in sorted({*SHARED_PACKAGES, package}):
+        paths += _files_below(os.path.join(ROOT, *layer.split(".")))
     numba = importlib.util.find_spec("numba")  # importing it would take longer than most runs
     if numba and numba.origin:
         paths.append(os.path.join(os.path.dirname(numba.origin), "_version.py"))

@@ -7,7 +7,7 @@ from ctwzip import methods
 from ctwzip.container.frame import damaged
 from ctwzip.container.records import Coding
 from ctwzip.errors import CorruptError, CTWError, DictionaryError
-from ctwzip.methods import Dictionary, Progress, Recipe
+from ctwzip.methods import Context, Dictionary, Progress, Recipe
 from ctwzip.streams.options import Settings
 
 
@@ -20,8 +20,8 @@ class CodedBlock(NamedTuple):
 def encode_block(
     recipe: Recipe, data: bytes, dictionary: Dictionary | None, verify: bool, progress: Progress | None = None
 ) -> CodedBlock:
-    used, payload, log_loss = methods.encode(recipe, data, dictionary, progress)
-    if verify and methods.decode(used, payload, len(data), dictionary, progress) != data:
+    used, payload, log_loss = methods.encode(recipe, data, Context(dictionary), progress)
+    if verify and methods.decode(used, payload, len(data), Context(dictionary), progress) != data:
         raise CTWError("verification failed: a block does not decode to its input")
     name = None if dictionary is None else dictionary.id
     return CodedBlock(Coding(*used, len(data), zlib.crc32(data), name), payload, log_loss)
@@ -37,7 +37,7 @@ def decode_block(
     """Return the block's checked bytes. Errors name `position`, its place in the archive."""
     primer = None if coding.dictionary is None else dictionary
     try:
-        data = methods.decode(recipe_of(coding), payload, coding.size, primer, progress)
+        data = methods.decode(recipe_of(coding), payload, coding.size, Context(primer), progress)
     except CorruptError as error:
         raise damaged(position, str(error)) from None
     if zlib.crc32(data) != coding.checksum:

@@ -13,7 +13,7 @@ from ctwzip.streams.options import Settings
 from ctwzip.streams.pool import Cost, Pool
 
 if TYPE_CHECKING:
-    from ctwzip.container.atlas import Atlas
+    from ctwzip.container.seek import SeekTable
 
 NO_END = sys.maxsize
 
@@ -33,7 +33,7 @@ class Decoder:
         self._settings = settings
         self._announce = announce
         self._pool: Pool[range, bytes] = Pool(settings, progress)  # a label is the block's original offsets
-        self._atlas: Atlas | None = None
+        self._seek_table: SeekTable | None = None
 
     @property
     def offset(self) -> int:
@@ -61,10 +61,10 @@ class Decoder:
             self._pool.close()
         source = self._reader.source
         if offset < self._reader.offset or (offset > self._reader.offset and source.seekable):
-            from ctwzip.container.atlas import Atlas
+            from ctwzip.container.seek import SeekTable
 
-            self._atlas = self._atlas or Atlas(source)
-            self._reader = self._atlas.reader_before(offset)
+            self._seek_table = self._seek_table or SeekTable(source)
+            self._reader = self._seek_table.reader_before(offset)
         while self._reader.offset < offset:
             header = self._reader.header()
             if header is None:

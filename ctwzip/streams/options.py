@@ -6,6 +6,7 @@ import operator
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict
 
 from ctwzip import methods
+from ctwzip.container.records import MAX_BLOCK_SIZE
 from ctwzip.errors import LimitError
 from ctwzip.methods import Dictionary, Recipe
 from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_BLOCK_SIZE, TEXTBOOK_DEPTH
@@ -94,7 +95,7 @@ def resolve_encoding(options: EncodeOptions) -> tuple[Plan, Settings]:
         block_size = TEXTBOOK_BLOCK_SIZE
     elif depth is not None:
         raise ValueError("depth applies only to the textbook model")
-    block_size = _integer(options, "block_size", 1, methods.MAX_BLOCK_SIZE) or block_size
+    block_size = _integer(options, "block_size", 1, MAX_BLOCK_SIZE) or block_size
     memory = _integer(options, "memory", 1)
     if memory is not None:
         recipe = methods.recipe_within(recipe, memory, block_size, settings.dictionary_size)

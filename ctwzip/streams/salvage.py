@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from ctwzip.container.foreign import LONGEST_SIGNATURE, not_an_archive
 from ctwzip.container.frame import shared_with_magic
-from ctwzip.container.placing import Placed, Placer
-from ctwzip.container.scavenger import scavenge
+from ctwzip.container.salvage.placement import Placed, Placer
+from ctwzip.container.salvage.scan import find_records
 from ctwzip.container.source import Source
 from ctwzip.errors import CorruptError, UnsupportedError
 from ctwzip.methods import Progress, Recipe
@@ -85,7 +85,7 @@ def salvage(
         )
 
     try:
-        for block in placer.place(scavenge(source)):
+        for block in placer.place(find_records(source)):
             try:
                 submit(block)
             except UnsupportedError as error:

@@ -11,7 +11,7 @@ class ArrayKernel(Kernel):
     """The entry that `ctwzip.theory.kernels.entries.<factory>()` describes, loaded on first use."""
 
     def __init__(self, factory: str) -> None:
-        super().__init__("entries", factory, package="theory.kernels")
+        super().__init__("ctwzip.theory.kernels.entries", factory)
 
     def run(self, *arguments: np.ndarray[Any, Any] | int) -> int:
         """Arrays must be contiguous, and of the entry's types."""

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 import ctwzip
 from ctwzip import methods
+from ctwzip.coding.varint import pack_varint, unpack_varint
 from ctwzip.container import index, records
-from ctwzip.container.frame import MAGIC, pack_frame, pack_varint, unpack_varint
-from ctwzip.container.hiding import hide, reveal
+from ctwzip.container.escape import hide, reveal
+from ctwzip.container.frame import MAGIC, pack_frame
 from ctwzip.container.records import Coding, End, pack_end, pack_skippable, pack_whole
 from tests.archives import assemble, coded_blocks, content, noise, reframe, split, text
 
@@ -94,10 +95,6 @@ def test_stored_data_grows_by_at_most_24_bytes_even_if_it_holds_the_magic():
     assert len(archive) <= len(data) + 24
     assert archive.count(MAGIC) == 1
     assert ctwzip.decompress(archive) == data
-
-
-def test_the_format_and_the_methods_agree_on_the_largest_block():
-    assert records.MAX_BLOCK_SIZE == methods.MAX_BLOCK_SIZE
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def check(name):
     for coding, payload in coded_blocks(archive):
         block, data = data[: coding.size], data[coding.size :]
         recipe = methods.Recipe(coding.method, coding.parameter)
-        encoded = methods.encode(recipe, block, dictionary if coding.dictionary else None)
+        encoded = methods.encode(recipe, block, methods.Context(dictionary if coding.dictionary else None))
         assert encoded[:2] == (recipe, payload), f"{name} would now be written differently"
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from ctwzip import methods
+from ctwzip.coding.varint import FieldReader
 from ctwzip.methods.engine import model, profile
-from ctwzip.methods.engine.cursor import Cursor
-from ctwzip.methods.table import METHODS
+from ctwzip.methods.registry import METHODS
 from tests.archives import coded_blocks
 from tests.golden import check
 from tests.reference.decoder import decompress
@@ -69,7 +69,9 @@ def test_the_archives_cover_every_method_model_and_flag():
     assert {coding.method for coding, _ in blocks} == set(METHODS)
     for method in ENGINE_METHODS:
         ours = [
-            (coding, *profile.read(Cursor(payload))) for coding, payload in blocks if coding.method == method
+            (coding, *profile.read(FieldReader(payload)))
+            for coding, payload in blocks
+            if coding.method == method
         ]
         assert {chosen.kind for _, chosen, _ in ours} == set(model.KINDS)
         assert any(coding.dictionary for coding, _, _ in ours)
@@ -77,7 +79,7 @@ def test_the_archives_cover_every_method_model_and_flag():
         assert any(has_pieces for _, _, has_pieces in ours)
         for field in ("record_length", "tree", "filters_calls"):
             assert any(getattr(chosen, field) for _, chosen, _ in ours)
-        assert any(chosen.strands > 1 for _, chosen, _ in ours) == METHODS[method].uses_strands
+        assert any(chosen.substreams > 1 for _, chosen, _ in ours) == METHODS[method].uses_substreams
 
 
 def test_the_models_are_as_released():

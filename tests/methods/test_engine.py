@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctwzip import CorruptError, LimitError, methods
+from ctwzip.coding.varint import FieldReader
 from ctwzip.methods import DEFAULT, FAST, STORED, STRONG, Dictionary, Recipe
 from ctwzip.methods.engine import profile
-from ctwzip.methods.engine.cursor import Cursor
 from tests import inputs
 from tests.archives import noise, text
 
@@ -20,8 +20,11 @@ every_method = pytest.mark.parametrize("method", [FAST, DEFAULT, STRONG], ids=["
 
 def round_trip(method, data, table_bits=24, dictionary=None):
     done = []
-    encoded = methods.encode(Recipe(method, table_bits), data, dictionary, done.append)
-    assert methods.decode(encoded.recipe, encoded.payload, len(data), dictionary, done.append) == data
+    encoded = methods.encode(Recipe(method, table_bits), data, methods.Context(dictionary), done.append)
+    assert (
+        methods.decode(encoded.recipe, encoded.payload, len(data), methods.Context(dictionary), done.append)
+        == data
+    )
     assert sum(done) == 2 * len(data)
     assert len(encoded.payload) <= len(data)
     return encoded
@@ -32,7 +35,7 @@ def size_of(method, data, **options):
 
 
 def profile_of(encoded):
-    return profile.read(Cursor(encoded.payload))[0]
+    return profile.read(FieldReader(encoded.payload))[0]
 
 
 @every_method
@@ -41,7 +44,7 @@ def test_every_kind_beats_deflate_and_tracks_its_log_loss(method, kind):
     data = inputs.KINDS[kind](30_000)
     encoded = round_trip(method, data)
     assert len(encoded.payload) < len(zlib.compress(data, 9))
-    head = profile.write(*profile.read(Cursor(encoded.payload)))
+    head = profile.write(*profile.read(FieldReader(encoded.payload)))
     assert len(encoded.payload) - len(head) == pytest.approx(encoded.log_loss / 8, abs=2)
 
 
@@ -93,8 +96,8 @@ def test_a_small_block_gets_a_small_table():
     assert round_trip(DEFAULT, text(1000), table_bits=30).recipe.parameter <= 18
 
 
-def test_a_large_fast_block_is_coded_in_strands():
-    assert profile_of(round_trip(FAST, text((1 << 20) + 3))).strands == 4
+def test_a_large_fast_block_is_coded_in_substreams():
+    assert profile_of(round_trip(FAST, text((1 << 20) + 3))).substreams == 4
 
 
 @every_method

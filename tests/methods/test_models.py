@@ -2,9 +2,9 @@
 
 import pytest
 
-from ctwzip.kernels import layout
 from ctwzip.methods.engine import Engine, model, tree
-from ctwzip.methods.table import METHODS
+from ctwzip.methods.engine.kernels import layout
+from ctwzip.methods.registry import METHODS
 
 ENGINES = [method for method in METHODS.values() if isinstance(method, Engine)]
 
@@ -24,7 +24,7 @@ def test_a_model_is_within_the_kernels_limits(engine, kind):
     if shape.selectors:
         first, others = (int(mask, 16).bit_count() for mask in spec["mixer"]["counted_lanes"])
         assert first + 9 * others < layout.ROWS_PER_SELECTOR
-        assert 2 + shape.matches + len(spec["mixer"]["selectors"]) == shape.selectors <= layout.MOST_SELECTORS
+        assert 2 + shape.matches + len(spec["mixer"]["selectors"]) == shape.selectors <= layout.MAX_SELECTORS
         assert all(1 <= length <= 12 for length in spec["matches"])
         assert all(0 < number < 65536 for row in spec["first_maps"] for number in row)
         assert {len(row) for row in spec["first_weights"].values()} == {2 * shape.lanes}

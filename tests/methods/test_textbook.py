@@ -24,9 +24,9 @@ PUBLISHED = {
 
 
 def log_loss(data, depth, dictionary=None):
-    encoded = methods.encode(Recipe(TEXTBOOK, depth), data, dictionary)
+    encoded = methods.encode(Recipe(TEXTBOOK, depth), data, methods.Context(dictionary))
     assert encoded.recipe == (TEXTBOOK, depth)
-    assert methods.decode(encoded.recipe, encoded.payload, len(data), dictionary) == data
+    assert methods.decode(encoded.recipe, encoded.payload, len(data), methods.Context(dictionary)) == data
     assert len(encoded.payload) <= encoded.log_loss / 8 + 2
     return encoded.log_loss
 

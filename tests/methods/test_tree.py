@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctwzip.kernels.layout import ROOT
+from ctwzip.coding.varint import FieldReader
 from ctwzip.methods.engine import tree
-from ctwzip.methods.engine.cursor import Cursor
+from ctwzip.methods.engine.kernels.layout import ROOT
 
 ORDER = bytes(range(256))
 COUNTS = st.dictionaries(st.integers(0, 255), st.integers(0, 27).map(lambda bits: 1 << bits), max_size=256)
@@ -13,7 +13,7 @@ COUNTS = st.dictionaries(st.integers(0, 255), st.integers(0, 27).map(lambda bits
 @given(COUNTS, st.sampled_from([0, 10]))
 def test_every_counted_byte_is_reached_by_its_path(counted, alignment):
     written = tree.design([counted.get(byte, 0) for byte in ORDER], ORDER, alignment)
-    assert tree.cut_out(Cursor(written + b"more")) == written
+    assert tree.cut_out(FieldReader(written + b"more")) == written
     tables = tree.tables(written, ORDER)
     children, paths = tables.children.view.cast("i"), tables.paths.view.cast("q")
     for byte in counted:

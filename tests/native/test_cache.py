@@ -93,7 +93,7 @@ def test_another_cpu_gets_its_own_code(cache):
     assert len(list(cache.iterdir())) == 2
 
 
-@pytest.mark.parametrize("edited", ["kernels/jit.py", "kernels/subfolder/new.py"])
+@pytest.mark.parametrize("edited", ["native/jit.py", "methods/engine/kernels/subfolder/new.py"])
 def test_an_edit_to_any_kernel_makes_the_cache_stale(cache, tmp_path, edited):
     copy = Path(shutil.copytree(Path(ctwzip.__file__).parent, tmp_path / "ctwzip"))
     assert not compiles(cache, cwd=tmp_path)

@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from ctwzip.kernels.jit import NUMBER, Entry, kernel
 from ctwzip.native import Kernel
+from ctwzip.native.jit import NUMBER, Entry, kernel
 
 
 def calls_libm():
@@ -14,7 +14,6 @@ def calls_libm():
 
 def test_loading_it_is_an_error(tmp_path, monkeypatch):
     monkeypatch.setenv("CTWZIP_CACHE_DIR", str(tmp_path))
-    impure = Kernel("calls", "calls_libm")
-    impure.source = (__name__, "calls_libm", ())
+    impure = Kernel(__name__, "calls_libm")
     with pytest.raises(RuntimeError, match=r"symbols from outside.*erf"):
         impure.load()

@@ -1,4 +1,4 @@
-"""docs/methods/engine.md, "The model": strands, turns and lines."""
+"""docs/methods/engine.md, "The model": substreams, turns and lines."""
 
 from collections import defaultdict
 
@@ -18,7 +18,7 @@ def decode(method, table_bits, payload, size, dictionary):
     return payload.restore(Engine(payload, table_bits).decode(dictionary))
 
 
-class Strand:
+class Substream:
     def __init__(self, engine, start, stop):
         self.position, self.stop = start, stop
         self.node = engine.tree.root
@@ -27,7 +27,7 @@ class Strand:
 
 
 class Engine:
-    """What the strands share. The arrays are sparse, so a large table costs nothing."""
+    """What the substreams share. The arrays are sparse, so a large table costs nothing."""
 
     def __init__(self, payload, table_bits):
         self.payload, self.table_bits = payload, table_bits
@@ -45,40 +45,40 @@ class Engine:
         require(set(dictionary) <= set(self.tree.paths), "the tree lacks a byte of the dictionary")
         self.run(b"", len(dictionary), 1, Known(bit for byte in dictionary for bit in self.tree.paths[byte]))
         return self.run(
-            dictionary, self.payload.residue_size, self.payload.strands, Decoder(self.payload.code)
+            dictionary, self.payload.residue_size, self.payload.substreams, Decoder(self.payload.code)
         )
 
     def run(self, dictionary, n, count, coder):
         m = len(dictionary)
         self.past = bytearray(dictionary) + bytes(n + 1)
-        strands = [Strand(self, m + n * k // count, m + n * (k + 1) // count) for k in range(count)]
+        substreams = [Substream(self, m + n * k // count, m + n * (k + 1) // count) for k in range(count)]
         t = 0
-        while any(strand.position < strand.stop for strand in strands):
-            for strand in strands:
+        while any(substream.position < substream.stop for substream in substreams):
+            for substream in substreams:
                 t += 1
-                if strand.position < strand.stop:
-                    self.take_turn(strand, coder, rounding=t * 40503 % 65536 / 65536)
+                if substream.position < substream.stop:
+                    self.take_turn(substream, coder, rounding=t * 40503 % 65536 / 65536)
         return bytes(self.past[m : m + n])
 
-    def take_turn(self, strand, coder, rounding):
-        if strand.node is self.tree.root:
-            for match in strand.matches:
-                match.start_byte(strand.position)
-        slot = strand.node.slot
-        lines = [self.claim(lane_hash, slot) for lane_hash in self.hashes(strand.features)]
+    def take_turn(self, substream, coder, rounding):
+        if substream.node is self.tree.root:
+            for match in substream.matches:
+                match.start_byte(substream.position)
+        slot = substream.node.slot
+        lines = [self.find_slots(lane_hash, slot) for lane_hash in self.hashes(substream.features)]
         turn = []
-        while isinstance(strand.node, Inner) and strand.node.slot == slot:
-            decision = self.predictor.predict(lines, strand)
+        while isinstance(substream.node, Inner) and substream.node.slot == slot:
+            decision = self.predictor.predict(lines, substream)
             bit = coder.decode(int(float(decision.p) * 2**32))
-            for match in strand.matches:
+            for match in substream.matches:
                 match.see(bit)
             turn.append((decision, bit))
-            strand.node = strand.node.children[bit]
-        if not isinstance(strand.node, Inner):
-            self.past[strand.position] = strand.node
-            strand.position += 1
-            strand.features.update(strand.node, strand.position, strand.matches, self)
-            strand.node = self.tree.root
+            substream.node = substream.node.children[bit]
+        if not isinstance(substream.node, Inner):
+            self.past[substream.position] = substream.node
+            substream.position += 1
+            substream.features.update(substream.node, substream.position, substream.matches, self)
+            substream.node = self.tree.root
         self.predictor.learn(lines, turn, rounding)
 
     def hashes(self, features):
@@ -91,7 +91,7 @@ class Engine:
                 j += 1
                 yield total
 
-    def claim(self, lane_hash, slot):
+    def find_slots(self, lane_hash, slot):
         number = lane_hash >> 38 - self.table_bits ^ 2 * slot
         check = (lane_hash + 2 * slot) % 2**32 | 1
         line = self.table[number]

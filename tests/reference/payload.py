@@ -7,7 +7,7 @@ from tests.reference.fields import Fields, require
 from tests.reference.models import load_model
 
 KINDS = ("text", "wide", "binary", "numbers", "prose", "digits")
-STRANDS, RECORD_LENGTH, OWN_TREE, CALL_FILTER, PIECES = 8, 16, 32, 64, 128
+SUBSTREAMS, RECORD_LENGTH, OWN_TREE, CALL_FILTER, PIECES = 8, 16, 32, 64, 128
 
 
 class Piece(NamedTuple):
@@ -24,7 +24,7 @@ class Payload:
         require(self.flags & 7 < len(KINDS), "there is no such kind")
         self.kind = KINDS[self.flags & 7]
         self.model = load_model(family, self.kind)
-        self.strands = 4 if self.flags & STRANDS else 1
+        self.substreams = 4 if self.flags & SUBSTREAMS else 1
         self.record_length = varint(fields) if self.flags & RECORD_LENGTH else 0
         require(self.record_length <= 65535, "the record length is too large")
         tree_fields = fields if self.flags & OWN_TREE else Fields(bytes.fromhex(self.model["tree"]))

@@ -37,13 +37,13 @@ class Predictor:
 class WithoutMixer(Predictor):
     layout = WITHOUT_MIXER
 
-    def predict(self, lines, strand):
-        nodes, goes_on = self.read(lines, strand.node.cell)
+    def predict(self, lines, substream):
+        nodes, goes_on = self.read(lines, substream.node.cell)
         w = nodes.weigh(nodes.beyond())
         for i in reversed(range(self.lanes)):
             if goes_on[i]:
                 w[i] = nodes.weigh(w[i + 1])[i]
-        return Decision(w[0], strand.node.cell, nodes, w)
+        return Decision(w[0], substream.node.cell, nodes, w)
 
     def learn(self, lines, turn, rounding):
         for (p, cell, nodes, w, *_), bit in turn:
@@ -69,10 +69,10 @@ class WithMixer(Predictor):
         self.weights = np.zeros((256 * len(self.selector_rates), 2 * self.lanes), np.float32)
         for row, numbers in model["first_weights"].items():
             self.weights[int(row)] = reals(numbers) / 4096.0
-        self.wear = np.zeros(len(self.weights), np.float32)
+        self.squared_errors = np.zeros(len(self.weights), np.float32)
 
-    def predict(self, lines, strand):
-        nodes, goes_on = self.read(lines, strand.node.cell)
+    def predict(self, lines, substream):
+        nodes, goes_on = self.read(lines, substream.node.cell)
         own = nodes.weigh(np.where(goes_on, 0, nodes.beyond()))
         rest = np.where(goes_on, 1 - nodes.weight, 0)
         for step in 1, 2, 4:
@@ -81,10 +81,10 @@ class WithMixer(Predictor):
 
         inputs = stretch(np.concatenate([own, recalled]))
         inputs[self.lanes] = 1
-        for j, match in enumerate(strand.matches):
+        for j, match in enumerate(substream.matches):
             inputs[1 + j] = match.vote()
 
-        rows = self.select(nodes, strand)
+        rows = self.select(nodes, substream)
         vector = self.weights[rows[0]]
         for row in rows[1:]:
             vector = vector + self.weights[row]
@@ -92,14 +92,14 @@ class WithMixer(Predictor):
         while half := len(vector) // 2:
             vector = vector[:half] + vector[half:]
         p = PREDICTIONS[min(max(int(vector[0] * np.float32(64)), -1280), 1280)]
-        return Decision(p, strand.node.cell, nodes, own, recalled, inputs, rows)
+        return Decision(p, substream.node.cell, nodes, own, recalled, inputs, rows)
 
-    def select(self, nodes, strand):
+    def select(self, nodes, substream):
         a, b = (np.count_nonzero(nodes.seen & lanes) for lanes in self.counted_lanes)
-        choices = [a + 9 * b, strand.node.number]
-        choices += [match.grade for match in strand.matches]
+        choices = [a + 9 * b, substream.node.number]
+        choices += [match.grade for match in substream.matches]
         choices += [
-            (strand.features.get(name) & mask) * 0x2F0B4A87 >> 24 & 255 for name, mask in self.selectors
+            (substream.features.get(name) & mask) * 0x2F0B4A87 >> 24 & 255 for name, mask in self.selectors
         ]
         return [256 * k + r for k, r in enumerate(choices)]
 
@@ -114,8 +114,8 @@ class WithMixer(Predictor):
                 self.maps[np.arange(self.lanes), nodes.history] = learnt
             if abs(error) >= self.negligible[1]:
                 rate, boost, fading = self.selector_rates.T
-                self.wear[rows] += error * error
-                steps = error * (rate + boost / (1 + self.wear[rows] * fading))
+                self.squared_errors[rows] += error * error
+                steps = error * (rate + boost / (1 + self.squared_errors[rows] * fading))
                 self.weights[rows] += (inputs * self.input_rates) * steps[:, None]
 
 

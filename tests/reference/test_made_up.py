@@ -13,7 +13,7 @@ from tests.reference import made_up, samples
 from tests.reference.decoder import decode
 from tests.reference.engine import FAMILIES
 from tests.reference.made_up import comb, tree, varints
-from tests.reference.payload import CALL_FILTER, OWN_TREE, PIECES, RECORD_LENGTH, STRANDS
+from tests.reference.payload import CALL_FILTER, OWN_TREE, PIECES, RECORD_LENGTH, SUBSTREAMS
 
 each_family = pytest.mark.parametrize("method", FAMILIES)
 EVERY_KIND_OF_BYTE = b"aAz1 \n([)]\"'.,|\t\r-\x00\x80"
@@ -29,7 +29,7 @@ def agree(method, parameter, head, size, wanted=varied, dictionary=b""):
     primed = methods.Dictionary(dictionary) if dictionary else None
     for seed in range(2000):
         payload = head + random.Random(seed).randbytes(2 * size)
-        data = methods.decode(recipe, payload, size, primed)
+        data = methods.decode(recipe, payload, size, methods.Context(primed))
         if wanted(data):
             assert decode(method, parameter, payload, size, dictionary) == data
             return
@@ -37,18 +37,18 @@ def agree(method, parameter, head, size, wanted=varied, dictionary=b""):
 
 
 @each_family
-@pytest.mark.parametrize("kind_and_strands", [*range(6), *range(STRANDS, STRANDS + 6)])
-def test_flags(method, kind_and_strands):
+@pytest.mark.parametrize("kind_and_substreams", [*range(6), *range(SUBSTREAMS, SUBSTREAMS + 6)])
+def test_flags(method, kind_and_substreams):
     # Each family meets every valid value of the low four bits, with varied high ones.
-    flags = kind_and_strands | (7 * kind_and_strands + 5 * method) % 16 << 4
+    flags = kind_and_substreams | (7 * kind_and_substreams + 5 * method) % 16 << 4
     rng = random.Random(flags)
     agree(method, 16, made_up.head(rng, method, flags, EVERY_KIND_OF_BYTE), rng.randrange(120, 160))
 
 
 @each_family
-@pytest.mark.parametrize("strands", [0, STRANDS])
-def test_a_small_alphabet_makes_many_matches(method, strands):
-    head = bytes([OWN_TREE | strands]) + tree(method, 0, b"ab\n", comb(3))
+@pytest.mark.parametrize("substreams", [0, SUBSTREAMS])
+def test_a_small_alphabet_makes_many_matches(method, substreams):
+    head = bytes([OWN_TREE | substreams]) + tree(method, 0, b"ab\n", comb(3))
     agree(method, 16, head, 1200, lambda data: all(data.count(byte) > 100 for byte in b"ab\n"))
 
 
@@ -66,8 +66,8 @@ def test_a_long_run_saturates_the_nodes_and_ends(method, run):
 
 
 @each_family
-def test_strands_after_a_dictionary(method):
-    agree(method, 17, bytes([RECORD_LENGTH | STRANDS]) + varints(5), 100, dictionary=samples.text(60) * 2)
+def test_substreams_after_a_dictionary(method):
+    agree(method, 17, bytes([RECORD_LENGTH | SUBSTREAMS]) + varints(5), 100, dictionary=samples.text(60) * 2)
 
 
 @each_family
@@ -78,8 +78,8 @@ def test_the_deepest_tree(method):
 
 @each_family
 @pytest.mark.parametrize("size", [0, 1, 3])
-def test_fewer_bytes_than_strands(method, size):
-    agree(method, 16, bytes([STRANDS]), size, lambda data: len(data) == size)
+def test_fewer_bytes_than_substreams(method, size):
+    agree(method, 16, bytes([SUBSTREAMS]), size, lambda data: len(data) == size)
 
 
 @pytest.mark.parametrize("table_bits", [17, 21, 26])

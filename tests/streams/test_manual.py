@@ -5,7 +5,7 @@ from pathlib import Path
 
 import ctwzip
 from ctwzip.cli.root import root
-from ctwzip.container.hiding import hide
+from ctwzip.container.escape import hide
 
 
 def page(name):

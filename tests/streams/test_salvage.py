@@ -6,7 +6,8 @@ import zlib
 import pytest
 
 import ctwzip
-from ctwzip.container.frame import MAGIC, pack_varint
+from ctwzip.coding.varint import pack_varint
+from ctwzip.container.frame import MAGIC
 from ctwzip.container.records import pack_block
 from tests.archives import assemble, coded_blocks, content, flip, noise, salvaged, split, text
 

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from ctwzip.cli.parameters import PATH, Size, flag
-from ctwzip.methods import MAX_BLOCK_SIZE, MAX_DEPTH
+from ctwzip.container.records import MAX_BLOCK_SIZE
+from ctwzip.methods import MAX_DEPTH
 from ctwzip.streams.decoder import NO_END
 from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH
 from ctwzip.streams.options import DEFAULT_MEMLIMIT, MAX_THREADS, MODELS

@@ -3,26 +3,28 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ctwzip.kernels.layout import MOST_STRANDS, Shape
-from ctwzip.methods.dictionary import Dictionary, remembered
-from ctwzip.methods.engine import model, pieces, profile, state, survey
-from ctwzip.methods.engine.cursor import Cursor
-from ctwzip.methods.engine.profile import CONVERT_CALLS, Profile
+from ctwzip.coding.varint import FieldReader
+from ctwzip.methods.base import Context, Encoded, Recipe
+from ctwzip.methods.dictionary import remembered
+from ctwzip.methods.engine import model, profile, state, survey
+from ctwzip.methods.engine.kernels.layout import MAX_SUBSTREAMS, Shape
+from ctwzip.methods.engine.profile import Profile
 from ctwzip.methods.engine.run import KERNELS, LARGEST_KEPT_TABLE_BITS, SHAPES, Run
-from ctwzip.methods.recipe import Encoded, Progress, Recipe
 from ctwzip.native import Buffer
+from ctwzip.native.chunked import Progress
+from ctwzip.transforms import repeats, x86
 
 TABLE_BYTES_PER_LANE = 16  # for each byte of input; a larger table gains under 0.1%
 LARGEST_RECORD = 1 << 16  # a block up to this size is modelled as its dictionary is, which is primed once
 COPIES_OF_A_BLOCK = 5
-SHORTEST_IN_STRANDS = 1 << 20
+SHORTEST_IN_SUBSTREAMS = 1 << 20
 
 
 class Engine(NamedTuple):
     method: int
     family: str  # of models
     shortest_copy: int  # a shorter repeat costs less when modelled
-    uses_strands: bool  # they hide the wait for memory, and cost a few percent in size
+    uses_substreams: bool  # they hide the wait for memory, and cost a few percent in size
 
     @property
     def shape(self) -> Shape:
@@ -50,21 +52,22 @@ class Engine(NamedTuple):
         return state.TABLE_BITS[::-1]
 
     def prepare(self, decoding: bool, on_compile: Callable[[], None] | None) -> None:
-        surveys = () if decoding else (survey.HISTOGRAM, survey.LAGS, survey.CALL_GAIN, pieces.SCAN)
-        for kernel in (KERNELS[self.shape], CONVERT_CALLS, *surveys):
+        surveys = () if decoding else (survey.HISTOGRAM, survey.LAGS, x86.GAIN, repeats.SCAN)
+        for kernel in (KERNELS[self.shape], x86.CONVERT, *surveys):
             kernel.load(on_compile)
 
     def encode(
-        self, parameter: int, data: bytes, dictionary: Dictionary | None, progress: Progress | None
+        self, parameter: int, data: bytes, context: Context, progress: Progress | None
     ) -> Encoded | None:
+        dictionary = context.dictionary
         sample = dictionary.data if dictionary else b""
         is_record = bool(sample) and len(data) <= LARGEST_RECORD
         if dictionary and is_record:
             chosen = remembered(dictionary, self.family, lambda: self._profile_of_sample(sample))
         else:
             chosen = survey.classify(data)
-        plan = self.plan(data, chosen)
-        residue = plan.residue()
+        division = self.divide(data, chosen)
+        residue = division.residue()
         if progress:
             progress(len(data) - len(residue))
 
@@ -72,8 +75,10 @@ class Engine(NamedTuple):
         coded = None
         if len(residue):
             if not is_record:
-                strands = MOST_STRANDS if self.uses_strands and len(residue) >= SHORTEST_IN_STRANDS else 1
-                chosen = survey.try_rival(self.family, chosen, residue)._replace(strands=strands)
+                substreams = (
+                    MAX_SUBSTREAMS if self.uses_substreams and len(residue) >= SHORTEST_IN_SUBSTREAMS else 1
+                )
+                chosen = survey.choose_by_trial(self.family, chosen, residue)._replace(substreams=substreams)
                 chosen = survey.fit(model.load(self.family, chosen.kind), chosen, residue, sample)
             coded = Run(model.load(self.family, chosen.kind), chosen, bits, dictionary, progress).encode(
                 residue
@@ -81,38 +86,38 @@ class Engine(NamedTuple):
         if coded is None:
             chosen, bits = Profile(model.TEXT), state.TABLE_BITS[0]
         code, loss = coded or (b"", 0.0)
-        written = plan.written(modelled=coded is not None)
+        written = division.written(modelled=coded is not None)
         head = profile.write(chosen, has_pieces=bool(written))
         if len(head) + len(written) + len(code) >= len(data):
             return None
         return Encoded(Recipe(self.method, bits), b"".join((head, written, code)), loss + 8 * len(written))
 
-    def plan(self, data: bytes, chosen: Profile) -> pieces.Plan:
+    def divide(self, data: bytes, chosen: Profile) -> repeats.Division:
         # The lines of a log have long parts in common, which the model predicts for less than a copy costs.
         shortest = self.shortest_copy * (2 if chosen.kind == model.DIGITS else 1)
-        return pieces.Plan(data, shortest, chosen.record_length)
+        return repeats.Division(data, shortest, chosen.record_length)
 
     def _profile_of_sample(self, sample: bytes) -> Profile:
-        return survey.try_rival(self.family, survey.classify(sample), Buffer.holding(sample))
+        return survey.choose_by_trial(self.family, survey.classify(sample), Buffer.holding(sample))
 
     def decode(
         self,
         parameter: int,
         payload: bytes,
         size: int,
-        dictionary: Dictionary | None,
+        context: Context,
         progress: Progress | None,
     ) -> bytes:
-        cursor = Cursor(payload)
-        chosen, has_pieces = profile.read(cursor)
-        first_piece = Cursor(payload, cursor.position)
-        modelled = pieces.residue_size(cursor, size) if has_pieces else size
+        fields = FieldReader(payload)
+        chosen, has_pieces = profile.read(fields)
+        first_piece = FieldReader(payload, fields.position)
+        modelled = repeats.residue_size(fields, size) if has_pieces else size
         if progress:
             progress(size - modelled)
         residue = Buffer(0)
         if modelled:
-            run = Run(model.load(self.family, chosen.kind), chosen, parameter, dictionary, progress)
-            residue = run.decode(memoryview(payload)[cursor.position :], modelled)
+            run = Run(model.load(self.family, chosen.kind), chosen, parameter, context.dictionary, progress)
+            residue = run.decode(memoryview(payload)[fields.position :], modelled)
         if chosen.filters_calls:
-            CONVERT_CALLS(residue, True)
-        return pieces.assemble(first_piece, size, residue.view) if has_pieces else bytes(residue.view)
+            x86.to_offsets(residue)
+        return repeats.assemble(first_piece, size, residue.view) if has_pieces else bytes(residue.view)

@@ -1,4 +1,4 @@
-"""A model is data: a file in `methods/models`, turned here into the kernel's constants."""
+"""A model is data: a file in `methods/engine/models`, turned here into the kernel's constants."""
 
 import array
 import functools
@@ -6,11 +6,12 @@ import json
 import os
 from typing import Any
 
-from ctwzip.kernels import layout
-from ctwzip.kernels.layout import Constants, Contexts, Rates, Shape
+from ctwzip.methods.engine.kernels import layout
+from ctwzip.methods.engine.kernels.layout import Constants, Contexts, Shape
+from ctwzip.modelling.layout import LOGIT_LIMIT, LOGIT_STEPS, Rates
 from ctwzip.native import Buffer
 
-FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "models")
+FOLDER = os.path.join(os.path.dirname(__file__), "models")
 KINDS = ("text", "wide", "binary", "numbers", "prose", "digits")
 TEXT, WIDE_TEXT, BINARY, NUMBERS, PROSE, DIGITS = KINDS
 
@@ -27,7 +28,7 @@ def _signed(number: int) -> int:
 def _logistic() -> Buffer:
     """Tabulate the probability at the middle of each step of the logit. Steps count outwards from 0."""
     odds, upper, lower = HALF_STEP, [], []
-    for _ in range(layout.LOGIT_LIMIT * layout.LOGIT_STEPS):
+    for _ in range(LOGIT_LIMIT * LOGIT_STEPS):
         odds = odds * HALF_STEP * HALF_STEP
         upper.append(odds / (1 + odds))
         lower.append(1 / (1 + odds))

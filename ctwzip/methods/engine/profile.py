@@ -2,43 +2,44 @@
 
 from typing import NamedTuple
 
+from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.errors import CorruptError
-from ctwzip.kernels.layout import MOST_STRANDS
 from ctwzip.methods.engine import tree
-from ctwzip.methods.engine.cursor import Cursor, varint
+from ctwzip.methods.engine.kernels.layout import MAX_SUBSTREAMS
 from ctwzip.methods.engine.model import KINDS
-from ctwzip.native import Kernel
-
-CONVERT_CALLS = Kernel("calls", "converter")
 
 LONGEST_RECORD = 65535
-KIND_BITS, HAS_STRANDS, HAS_RECORDS, HAS_TREE, FILTERS_CALLS, HAS_PIECES = 7, 8, 16, 32, 64, 128
+KIND_BITS, HAS_SUBSTREAMS, HAS_RECORDS, HAS_TREE, FILTERS_CALLS, HAS_PIECES = 7, 8, 16, 32, 64, 128
 
 
 class Profile(NamedTuple):
     kind: str  # picks the model within the method's family
     record_length: int = 0
     tree: bytes = b""  # the model's own, if empty
-    strands: int = 1  # or MOST_STRANDS
+    substreams: int = 1  # or MAX_SUBSTREAMS
     filters_calls: bool = False
 
 
 def write(profile: Profile, has_pieces: bool) -> bytes:
-    flags = KINDS.index(profile.kind) | HAS_STRANDS * (profile.strands > 1)
+    flags = KINDS.index(profile.kind) | HAS_SUBSTREAMS * (profile.substreams > 1)
     flags |= HAS_RECORDS * bool(profile.record_length) | HAS_TREE * bool(profile.tree)
     flags |= FILTERS_CALLS * profile.filters_calls | HAS_PIECES * has_pieces
-    return bytes([flags]) + (varint(profile.record_length) if profile.record_length else b"") + profile.tree
+    return (
+        bytes([flags]) + (pack_varint(profile.record_length) if profile.record_length else b"") + profile.tree
+    )
 
 
-def read(cursor: Cursor) -> tuple[Profile, bool]:
+def read(fields: FieldReader) -> tuple[Profile, bool]:
     """Return the profile, and whether pieces follow it."""
-    flags = cursor.take(1)[0]
+    flags = fields.take(1)[0]
     if flags & KIND_BITS >= len(KINDS):
         raise CorruptError("a block names a model that its method lacks")
-    record_length = cursor.varint() if flags & HAS_RECORDS else 0
+    record_length = fields.varint() if flags & HAS_RECORDS else 0
     if record_length > LONGEST_RECORD:
         raise CorruptError("a block's records are too long")
-    written = tree.cut_out(cursor) if flags & HAS_TREE else b""
-    strands = MOST_STRANDS if flags & HAS_STRANDS else 1
-    profile = Profile(KINDS[flags & KIND_BITS], record_length, written, strands, bool(flags & FILTERS_CALLS))
+    written = tree.cut_out(fields) if flags & HAS_TREE else b""
+    substreams = MAX_SUBSTREAMS if flags & HAS_SUBSTREAMS else 1
+    profile = Profile(
+        KINDS[flags & KIND_BITS], record_length, written, substreams, bool(flags & FILTERS_CALLS)
+    )
     return profile, bool(flags & HAS_PIECES)

@@ -3,22 +3,24 @@
 import contextlib
 from typing import NamedTuple
 
-from ctwzip.kernels.layout import Block, Shape, State
+from ctwzip.coding.loss import log_loss
 from ctwzip.methods.dictionary import Dictionary, remembered
-from ctwzip.methods.drive import drive, log_loss, silenced
 from ctwzip.methods.engine import state as states
 from ctwzip.methods.engine import tree
+from ctwzip.methods.engine.kernels.layout import Shape, State, Tape
 from ctwzip.methods.engine.model import Model
 from ctwzip.methods.engine.profile import Profile
-from ctwzip.methods.recipe import Progress
 from ctwzip.native import Buffer, Kernel
+from ctwzip.native.chunked import Progress, run_in_chunks, silenced
 
-SPELL = 32768
+CHUNK = 32768
 LARGEST_KEPT_TABLE_BITS = 26  # a dictionary keeps primed states up to this size
 
 
 SHAPES = {"fast": Shape(6, 0, 0), "default": Shape(8, 1, 4), "strong": Shape(32, 2, 8)}
-KERNELS = {shape: Kernel("engine", "engine", *shape) for shape in SHAPES.values()}
+KERNELS = {
+    shape: Kernel("ctwzip.methods.engine.kernels.engine", "engine", *shape) for shape in SHAPES.values()
+}
 
 
 class Run(NamedTuple):
@@ -43,22 +45,22 @@ class Run(NamedTuple):
     def _code(self, decoding: bool, size: int, source: Buffer, code: Buffer) -> tuple[Buffer, int, float]:
         sample = self.dictionary.data if self.dictionary else b""
         past = Buffer.holding(sample, room=size + 1)
-        block = Block(
-            decoding, len(sample), self.profile.strands, self.profile.record_length, source, past, code
+        tape = Tape(
+            decoding, len(sample), self.profile.substreams, self.profile.record_length, source, past, code
         )
         with self._state() as state:
-            return past, self.advance(block, state, self.progress), log_loss(state.tally)
+            return past, self.advance(tape, state, self.progress), log_loss(state.checkpoint)
 
-    def advance(self, block: Block, state: State, progress: Progress | None) -> int:
-        """Code the whole of `block`, and return the length of its code."""
-        kernel, size = KERNELS[self.model.shape], len(block.past) - 1 - block.start
+    def advance(self, tape: Tape, state: State, progress: Progress | None) -> int:
+        """Code the whole of `tape`, and return the length of its code."""
+        kernel, size = KERNELS[self.model.shape], len(tape.past) - 1 - tape.start
         decisions = tree.tables(self.profile.tree or self.model.tree, self.model.order)
 
         def step(start: int, end: int) -> int:
-            finish = end == size and not block.decoding
-            return kernel(end - start, finish, block, self.model.constants, decisions, state)
+            finish = end == size and not tape.decoding
+            return kernel(end - start, finish, tape, self.model.constants, decisions, state)
 
-        return drive(step, size, SPELL, progress)
+        return run_in_chunks(step, size, CHUNK, progress)
 
     def _state(self) -> contextlib.AbstractContextManager[State]:
         if self.dictionary is None or self.table_bits > LARGEST_KEPT_TABLE_BITS:
@@ -70,7 +72,7 @@ class Run(NamedTuple):
         state = states.fresh(self.model, self.table_bits)
         if self.dictionary:
             sample = self.dictionary.data
-            block = Block(False, 0, 1, self.profile.record_length, sample, Buffer(len(sample) + 1), Buffer(0))
-            self.advance(block, state, silenced(self.progress))
+            tape = Tape(False, 0, 1, self.profile.record_length, sample, Buffer(len(sample) + 1), Buffer(0))
+            self.advance(tape, state, silenced(self.progress))
             states.forget_place(state)
         return state

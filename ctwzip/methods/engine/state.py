@@ -3,8 +3,9 @@
 import contextlib
 from collections.abc import Iterator
 
-from ctwzip.kernels import layout
-from ctwzip.kernels.layout import Shape, State
+from ctwzip.coding.loss import CHECKPOINT_BYTES
+from ctwzip.methods.engine.kernels import layout
+from ctwzip.methods.engine.kernels.layout import Shape, State
 from ctwzip.methods.engine.model import Model
 from ctwzip.native import Buffer
 
@@ -16,18 +17,18 @@ def sizes(shape: Shape, table_bits: int) -> State:
     """Return the bytes of each member."""
     rows = layout.ROWS_PER_SELECTOR * shape.selectors
     return State(
-        tally=layout.TALLY_BYTES,
-        strands=layout.MOST_STRANDS * layout.STRAND_BYTES,
-        matches=layout.MOST_STRANDS * layout.MOST_MATCHES * layout.MATCH_BYTES,
+        checkpoint=CHECKPOINT_BYTES,
+        substreams=layout.MAX_SUBSTREAMS * layout.SUBSTREAM_BYTES,
+        matches=layout.MAX_SUBSTREAMS * layout.MAX_MATCHES * layout.MATCH_BYTES,
         decisions=(layout.SLOT_WORDS - 1) * layout.DECISION_BYTES if rows else 0,
         weighted=0 if rows else 4 * layout.SLOT_WORDS * shape.width,
-        slots=4 * layout.MOST_LANES,
+        slots=4 * layout.MAX_LANES,
         table=1 << table_bits,
         positions=4 * (1 << table_bits) // TABLE_BYTES_PER_POSITION if shape.matches else 0,
         followers=4 * layout.FOLLOWER_WORDS if rows else 0,
         maps=4 * layout.HISTORY_STATES * shape.lanes if rows else 0,
         weights=4 * layout.INPUTS_PER_LANE * shape.lanes * rows,
-        wear=4 * rows,
+        squared_errors=4 * rows,
     )
 
 
@@ -39,7 +40,7 @@ def fresh(model: Model, table_bits: int) -> State:
 
 def forget_place(state: State) -> None:
     """Keep what has been learnt, and get ready for another block."""
-    for buffer in (state.tally, state.strands, state.matches):
+    for buffer in (state.checkpoint, state.substreams, state.matches):
         buffer.view[:] = bytes(len(buffer))
 
 

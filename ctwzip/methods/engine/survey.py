@@ -4,11 +4,13 @@ import itertools
 import operator
 
 from ctwzip.methods.engine import model, tree
-from ctwzip.methods.engine.profile import CONVERT_CALLS, Profile
+from ctwzip.methods.engine.profile import Profile
 from ctwzip.methods.engine.run import Run
 from ctwzip.native import Buffer, Kernel
+from ctwzip.transforms import x86
 
-HISTOGRAM, LAGS, CALL_GAIN = Kernel("survey", "histogram"), Kernel("survey", "lags"), Kernel("calls", "gain")
+HISTOGRAM = Kernel("ctwzip.methods.engine.kernels.survey", "histogram")
+LAGS = Kernel("ctwzip.methods.engine.kernels.survey", "lags")
 
 LONGEST_LAG = 4096
 SHORTEST_SURVEYED = 2048
@@ -19,7 +21,6 @@ LONGEST_TRIAL, TRIAL_TABLE_BITS = 32768, 22
 CONTROLS = [byte for byte in range(32) if byte not in b"\t\n\f\r\x1b"]
 PROSE_PERCENT = 62  # of small letters: source code and markup have fewer
 DIGITS_PERCENT = 25  # with more, text is a table or a log
-BYTES_PER_CALL_GAINED = 2000
 SHORTEST_WITH_OWN_TREE = 8192
 
 
@@ -77,12 +78,12 @@ def classify(data: bytes) -> Profile:
     return Profile(model.BINARY, _record_length(data))
 
 
-def try_rival(family: str, profile: Profile, residue: Buffer) -> Profile:
+def choose_by_trial(family: str, profile: Profile, residue: Buffer) -> Profile:
     """Records may hold measurements, and digits may stand among words. Only coding a part tells."""
     if profile.kind == model.BINARY and profile.record_length:
-        rival = model.NUMBERS
+        alternative = model.NUMBERS
     elif profile.kind == model.DIGITS:
-        rival = model.TEXT
+        alternative = model.TEXT
     else:
         return profile
     size, unit = min(LONGEST_TRIAL, len(residue) // 8), profile.record_length or 1
@@ -92,11 +93,7 @@ def try_rival(family: str, profile: Profile, residue: Buffer) -> Profile:
         coded = Run(model.load(family, candidate.kind), candidate, TRIAL_TABLE_BITS).encode(part)
         return len(coded[0]) if coded else size
 
-    return min(profile, profile._replace(kind=rival), key=length)
-
-
-def _has_calls(residue: Buffer) -> bool:
-    return CALL_GAIN(residue, Buffer(4 * 4093), Buffer(4 * 4093)) > len(residue) // BYTES_PER_CALL_GAINED + 8
+    return min(profile, profile._replace(kind=alternative), key=length)
 
 
 def _choose_tree(chosen: model.Model, counts: list[int]) -> bytes:
@@ -113,8 +110,8 @@ def _choose_tree(chosen: model.Model, counts: list[int]) -> bytes:
 
 def fit(chosen: model.Model, profile: Profile, residue: Buffer, sample: bytes) -> Profile:
     """Choose the filter and the tree for a residue after a dictionary's `sample`. Filter it in place."""
-    filters_calls = profile.kind == model.BINARY and not sample and _has_calls(residue)
+    filters_calls = profile.kind == model.BINARY and not sample and x86.has_calls(residue)
     if filters_calls:
-        CONVERT_CALLS(residue, False)
+        x86.to_addresses(residue)
     counts = list(map(operator.add, histogram(residue), histogram(sample)))
     return profile._replace(tree=_choose_tree(chosen, counts), filters_calls=filters_calls)

@@ -9,9 +9,9 @@ import functools
 import itertools
 from collections.abc import Iterator, Sequence
 
+from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.errors import CorruptError
-from ctwzip.kernels.layout import ROOT, SLOT_WORDS, Tree
-from ctwzip.methods.engine.cursor import Cursor, varint
+from ctwzip.methods.engine.kernels.layout import ROOT, SLOT_WORDS, Tree
 from ctwzip.native import Buffer
 
 DEEPEST = 32
@@ -44,18 +44,18 @@ def design(counts: Sequence[int], order: bytes, alignment: int) -> bytes:
 
     runs = [0] * bool(weights[0]) + [len(list(run)) for _, run in itertools.groupby(map(bool, weights))]
     shape = sum(inner << place for place, inner in enumerate(preorder(0, len(ranks))))
-    return b"".join(map(varint, runs)) + shape.to_bytes(_shape_bytes(len(ranks)), "little")
+    return b"".join(map(pack_varint, runs)) + shape.to_bytes(_shape_bytes(len(ranks)), "little")
 
 
 def _shape_bytes(leaves: int) -> int:
     return (2 * leaves - 1 + 7) // 8
 
 
-def _read_ranks(cursor: Cursor) -> list[int]:
+def _read_ranks(fields: FieldReader) -> list[int]:
     ranks: list[int] = []
     rank, present = 0, False
     while rank < 256:
-        run = cursor.varint()
+        run = fields.varint()
         if rank + run > 256 or (run == 0 and (rank or present)):
             raise CorruptError("a block's decision tree lists its bytes wrongly")
         ranks += range(rank, rank + run) if present else ()
@@ -63,18 +63,18 @@ def _read_ranks(cursor: Cursor) -> list[int]:
     return ranks
 
 
-def cut_out(cursor: Cursor) -> bytes:
-    """Return the written tree at `cursor`."""
-    start = cursor.position
-    cursor.take(_shape_bytes(len(_read_ranks(cursor))))
-    return cursor.payload[start : cursor.position]
+def cut_out(fields: FieldReader) -> bytes:
+    """Return the written tree at `fields`."""
+    start = fields.position
+    fields.take(_shape_bytes(len(_read_ranks(fields))))
+    return fields.payload[start : fields.position]
 
 
 def _grow(written: bytes, order: bytes) -> tuple[list[int], dict[int, tuple[int, int]]]:
     """Return the children of each node, and each byte's path with its length."""
-    cursor = Cursor(written)
-    leaves = [order[rank] for rank in _read_ranks(cursor)]
-    shape = int.from_bytes(written[cursor.position :], "little")
+    fields = FieldReader(written)
+    leaves = [order[rank] for rank in _read_ranks(fields)]
+    shape = int.from_bytes(written[fields.position :], "little")
     children, next_inner = [0] * (4 * ROOT), ROOT
     paths: dict[int, tuple[int, int]] = {}
     unfilled = [(0, 0, 0)]  # where in `children`, path, depth

@@ -3,8 +3,8 @@
 import numba
 from numba import types
 
-from ctwzip.kernels.coder import Coder, finish_encoder, start_decoder, start_encoder
-from ctwzip.kernels.jit import BYTES, LONGS, NUMBER, Array, Entry, kernel
+from ctwzip.coding.binary import Coder, finish_encoder, start_decoder, start_encoder
+from ctwzip.native.jit import BYTES, LONGS, NUMBER, Array, Entry, kernel
 from ctwzip.theory.kernels import weighting
 from ctwzip.theory.kernels.layout import DECODE, FINISH, HEADER, NODE, START_DECODER, START_ENCODER
 from ctwzip.theory.kernels.symbol_coder import code_symbol

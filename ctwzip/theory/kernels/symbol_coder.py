@@ -1,7 +1,7 @@
 """Coding a symbol of any alphabet with the compressor's binary coder, by halving the alphabet."""
 
-from ctwzip.kernels.coder import CERTAIN, Coder, code_bit
-from ctwzip.kernels.jit import Array, kernel
+from ctwzip.coding.binary import CERTAIN, Coder, code_bit
+from ctwzip.native.jit import Array, kernel
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ctwzip.kernels.jit import Array, kernel, prefetch
+from ctwzip.native.jit import Array, kernel, prefetch
 from ctwzip.theory.kernels.layout import LINKS, ROOT
 
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)

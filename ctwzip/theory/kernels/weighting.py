@@ -11,7 +11,7 @@ of its one child on the path, weighted by the two terms above. A node keeps only
 
 from typing import Any
 
-from ctwzip.kernels.jit import Array, kernel
+from ctwzip.native.jit import Array, kernel
 from ctwzip.theory.kernels.layout import BIG, ROOT
 from ctwzip.theory.kernels.trie import Trie, extend_path, find, has_room, look_ahead
 

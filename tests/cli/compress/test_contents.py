@@ -13,7 +13,7 @@ import pytest
 
 import ctwzip
 from ctwzip import methods
-from ctwzip.container.records import Coding, pack_whole
+from ctwzip.container.records import MAX_BLOCK_SIZE, Coding, pack_whole
 from tests.archives import assemble, coded_blocks, flip, noise, split, text
 
 
@@ -186,7 +186,7 @@ def test_the_least_memory_allowed_makes_a_round_trip_with_a_crowded_table(run, l
 
 
 def test_the_largest_block_size_makes_a_round_trip(run):
-    data = bytes(methods.MAX_BLOCK_SIZE - 9) + noise(10)
+    data = bytes(MAX_BLOCK_SIZE - 9) + noise(10)
     archive = run.out("-1", "--block-size", "128M", input=data)
-    assert [coding.size for coding, _ in coded_blocks(archive)] == [methods.MAX_BLOCK_SIZE, 1]
+    assert [coding.size for coding, _ in coded_blocks(archive)] == [MAX_BLOCK_SIZE, 1]
     run.out("test", input=archive)

@@ -1,0 +1,1 @@
+"""Turn probabilities and numbers into bytes. Released methods use these: speed may change, bits may not."""

@@ -1,0 +1,121 @@
+"""Decide where the blocks found in a damaged archive belong in the original."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from ctwzip.container.records import MAX_BLOCK_SIZE, Block, Coding, End, Record, Start, Whole, pack_start
+from ctwzip.container.salvage.scan import Damage, Found
+
+# A gap is believed up to what the damaged bytes could have held, plus this for bytes that are simply gone.
+_FREE_GAP = 1 << 30
+_SHORTEST_BLOCK_RECORD = 31
+_START_RECORD = len(pack_start(0))  # a stream of one block is longer
+
+
+class Placed(NamedTuple):
+    offset: int
+    coding: Coding
+    payload: bytes
+    record: Record
+
+
+class Placer:
+    """`size` is that of the original so far, gaps included. `note` hears of everything that is amiss."""
+
+    def __init__(self, note: Callable[[str], None]) -> None:
+        self.size = 0
+        self.records = 0
+        self._note = note
+        self._stream: int | None = None  # the long stream that is open
+        self._base = 0  # the offset of its first byte
+        self._chain: int | None = None
+        self._damage = range(0)  # since the last intact record
+        self._stray: Found | None = None
+
+    def place(self, findings: Iterable[Found | Damage]) -> Iterator[Placed]:
+        for finding in findings:
+            if isinstance(finding, Damage):
+                self._take_damage(finding)
+                continue
+            self.records += 1
+            content = finding.record.content
+            ours = isinstance(content, Block | End) and content.stream == self._stream
+            # One block of another stream is a stray if ours goes on after it, and otherwise begins a stream.
+            stray, self._stray = self._stray, None
+            if stray is not None and ours:
+                self._note(f"the block at offset {stray.record.position} is of another stream: left out")
+            elif stray is not None:
+                yield from self._take(stray)
+            if isinstance(content, Block) and self._stream not in (None, content.stream):
+                self._stray = finding
+            else:
+                yield from self._take(finding)
+        if self._stray is not None:
+            yield from self._take(self._stray)
+        if self.records or self.size:
+            self._report_damage()
+            self._open(None)
+
+    def _take_damage(self, damage: Damage) -> None:
+        start = self._damage.start if self._damage else damage.positions.start
+        self._damage = range(start, damage.positions.stop)
+        if damage.size is not None and self._stream is None:  # inside a long stream, a hurt tag looks so too
+            self._report_damage(claimed=damage.size)
+            self.size += damage.size
+
+    def _take(self, found: Found) -> Iterator[Placed]:
+        record, content = found.record, found.record.content
+        damaged = self._report_damage()
+        if isinstance(content, Start):
+            self._open(content.stream)
+            self._chain = record.checksum
+        elif isinstance(content, End):
+            self._reach(record, content, content.size, damaged)
+            self._stream = None
+        elif isinstance(content, Whole | Block):
+            if isinstance(content, Whole):
+                self._open(None)
+                offset = self.size
+            else:
+                offset = self._reach(record, content, content.offset, damaged)
+            self.size = max(self.size, offset + content.coding.size)
+            if found.payload is None:
+                self._note(f"the payload of the block at offset {record.position} is damaged or cut short")
+            else:
+                yield Placed(offset, content.coding, found.payload, record)
+
+    def _reach(self, record: Record, content: Block | End, offset: int, damaged: int) -> int:
+        """Turn an offset within a record's stream into one within the output."""
+        # Streams that begin alike share a name: a step back after damage means that the next one has begun.
+        if content.stream != self._stream or (damaged and self._base + offset < self.size):
+            self._open(content.stream)
+            if not damaged:
+                self._note(f"the start of a stream is missing before offset {record.position}")
+        gap = self._base + offset - self.size
+        if gap > _FREE_GAP + damaged // _SHORTEST_BLOCK_RECORD * MAX_BLOCK_SIZE:
+            self._note(f"{gap} bytes are missing after byte {self.size} of the output: too many to fill")
+            self._base -= gap
+        elif gap < 0:
+            self._note(f"the record at offset {record.position} is repeated or out of order")
+        elif gap == 0 and self._chain not in (None, content.chain):
+            self._note(f"the record at offset {record.position} or the block before is of another stream")
+        self._chain = record.checksum if gap >= 0 else None
+        self.size = max(self.size, self._base + offset)
+        return self._base + offset
+
+    def _open(self, stream: int | None) -> None:
+        if self._stream is not None:
+            self._note(
+                f"the end of a stream is missing: more may be lost after byte {self.size} of the output"
+            )
+        self._stream, self._base, self._chain = stream, self.size, None
+
+    def _report_damage(self, claimed: int | None = None) -> int:
+        damage, self._damage = self._damage, range(0)
+        if damage:
+            self._note(f"the archive is damaged from offset {damage.start} to {damage.stop}")
+        if self._stream is None and len(damage) > _START_RECORD:
+            # Only a long stream's own records vouch for its size.
+            loss = "whole streams may be" if claimed is None else f"a stream that claims {claimed} bytes is"
+            self._note(f"{loss} lost after byte {self.size} of the output: what follows may be shifted")
+        return len(damage)

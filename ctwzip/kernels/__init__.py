@@ -1,1 +1,0 @@
-"""The jitted code of the compressor. Every module here but `layout` imports numba."""

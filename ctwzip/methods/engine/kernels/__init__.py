@@ -1,0 +1,1 @@
+"""The engine's jitted code. `engine.py` has the loop."""

@@ -1,0 +1,1 @@
+"""Exactly reversible changes that make bytes easier to model."""

@@ -1,0 +1,112 @@
+"""Take noise and long repeats out of a block, and put them back. What is left, the residue, is modelled.
+
+FROZEN since format 1, the choice of pieces included.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ctwzip.coding.varint import FieldReader, pack_varint
+from ctwzip.errors import CorruptError
+from ctwzip.native import Buffer, Kernel
+from ctwzip.transforms.kernels.layout import NOISE_WINDOW
+
+SCAN = Kernel("ctwzip.transforms.kernels.repeats", "repeats")
+BYTES_PER_COPY = 64  # on average, at least: this bounds the list of copies
+MODELLED, RAW, COPY = range(3)
+
+
+class Span(NamedTuple):
+    kind: int
+    start: int
+    length: int
+    distance: int = 0
+
+
+class Division:
+    """How a block divides into spans. They are listed on demand, since there may be very many."""
+
+    def __init__(self, data: bytes, shortest_copy: int, record_length: int) -> None:
+        noise, copies = Buffer(len(data) // NOISE_WINDOW + 1), Buffer(12 * (len(data) // BYTES_PER_COPY + 1))
+        scratch = Buffer(4 * 256), Buffer(1 << 16), Buffer(4 << (len(data) // 16).bit_length())
+        found = SCAN(data, shortest_copy, noise, copies, scratch)
+        self._data, self._noise, self._copies = data, bytes(noise.view), copies.view.cast("i")[:found]
+        self._unit = max(record_length, 1)
+
+    def _literals(self, start: int, end: int) -> Iterator[Span]:
+        first = start // NOISE_WINDOW
+        for run in re.finditer(b"\0+|\1+", self._noise[first : -(-end // NOISE_WINDOW)]):
+            stop = min((first + run.end()) * NOISE_WINDOW, end)
+            if stop > start:
+                yield Span(RAW if run.group()[0] else MODELLED, start, stop - start)
+            start = stop
+
+    def spans(self) -> Iterator[Span]:
+        done = 0
+        for index in range(0, len(self._copies), 3):
+            start, length, distance = self._copies[index : index + 3]
+            if length >= 2 * self._unit and start + length < len(self._data):
+                length -= length % self._unit  # whole records, so that the residue's columns stay aligned
+            yield from self._literals(done, start)
+            yield Span(COPY, start, length, distance)
+            done = start + length
+        yield from self._literals(done, len(self._data))
+
+    def residue(self) -> Buffer:
+        residue, at = Buffer(sum(span.length for span in self.spans() if span.kind == MODELLED)), 0
+        for kind, start, length, _ in self.spans():
+            if kind == MODELLED:
+                residue.view[at : at + length] = memoryview(self._data)[start : start + length]
+                at += length
+        return residue
+
+    def written(self, modelled: bool) -> bytes:
+        """Write the pieces, if there are any. Unless `modelled`, the residue becomes raw pieces too."""
+        pieces, count, gap = bytearray(), 0, 0
+        for kind, start, length, distance in self.spans():
+            if kind == MODELLED and modelled:
+                gap += length
+                continue
+            pieces += pack_varint(gap) + pack_varint(2 * length + (kind == COPY))
+            pieces += (
+                pack_varint(distance) if kind == COPY else memoryview(self._data)[start : start + length]
+            )
+            count, gap = count + 1, 0
+        return pack_varint(count) + pieces if count else b""
+
+
+def _read(fields: FieldReader, size: int) -> Iterator[tuple[int, int, int]]:
+    """Yield (modelled bytes before the piece, its length, its distance); raw bytes end at the fields."""
+    done = 0
+    for _ in range(fields.varint()):
+        gap = fields.varint()
+        length, is_copy = divmod(fields.varint(), 2)
+        distance = fields.varint() if is_copy else 0
+        if length == 0 or done + gap + length > size or (is_copy and not 0 < distance <= done + gap):
+            raise CorruptError("a piece of a block lies outside it")
+        fields.take(0 if is_copy else length)
+        done += gap + length
+        yield gap, length, distance
+
+
+def residue_size(fields: FieldReader, size: int) -> int:
+    """Check the pieces at `fields` and move past them."""
+    return size - sum(length for _, length, _ in _read(fields, size))
+
+
+def assemble(fields: FieldReader, size: int, residue: memoryview) -> bytes:
+    block, done = memoryview(bytearray(size)), 0
+    for gap, length, distance in _read(fields, size):
+        block[done : done + gap], residue = residue[:gap], residue[gap:]
+        done += gap
+        source, end = done - distance, done + length
+        if distance == 0:
+            block[done:end] = memoryview(fields.payload)[fields.position - length : fields.position]
+        while distance and done < end:  # a copy may overlap itself: each pass doubles what can be copied
+            step = min(done - source, end - done)
+            block[done : done + step] = block[source : source + step]
+            done += step
+        done = end
+    block[done:] = residue
+    return bytes(block)

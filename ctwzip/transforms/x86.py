@@ -1,0 +1,26 @@
+"""The x86 call filter: calls to one function differ as offsets, but repeat as addresses.
+
+FROZEN since format 1, the test for whether it pays included.
+"""
+
+from ctwzip.native import Buffer, Kernel
+
+CONVERT = Kernel("ctwzip.transforms.kernels.x86", "converter")
+GAIN = Kernel("ctwzip.transforms.kernels.x86", "gain")
+
+BYTES_PER_CALL_GAINED = 2000
+REMEMBERED_OPERANDS = 4093
+
+
+def has_calls(data: bytes | Buffer) -> bool:
+    """Whether enough operands repeat as addresses for the filter to pay."""
+    offsets, addresses = Buffer(4 * REMEMBERED_OPERANDS), Buffer(4 * REMEMBERED_OPERANDS)
+    return GAIN(data, offsets, addresses) > len(data) // BYTES_PER_CALL_GAINED + 8
+
+
+def to_addresses(data: Buffer) -> None:
+    CONVERT(data, False)
+
+
+def to_offsets(data: Buffer) -> None:
+    CONVERT(data, True)

@@ -1,0 +1,1 @@
+"""Programs for developing ctwzip. They are not installed."""

@@ -27,6 +27,11 @@ class StreamWriter:
         self._offset += coding.size
         return start + self._chained(record), payload
 
+    def skippable(self, purpose: int, payload: bytes) -> bytes:
+        record = pack_skippable(purpose, payload)
+        self._position += len(record)
+        return record
+
     def end(self) -> bytes:
         entries = self._index.pack()
         record = pack_skippable(index.PURPOSE, entries) if entries else b""

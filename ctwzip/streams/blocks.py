@@ -18,12 +18,12 @@ class CodedBlock(NamedTuple):
 
 
 def encode_block(
-    recipe: Recipe, data: bytes, dictionary: Dictionary | None, verify: bool, progress: Progress | None = None
+    recipe: Recipe, data: bytes, context: Context, verify: bool, progress: Progress | None = None
 ) -> CodedBlock:
-    used, payload, log_loss = methods.encode(recipe, data, Context(dictionary), progress)
-    if verify and methods.decode(used, payload, len(data), Context(dictionary), progress) != data:
+    used, payload, log_loss = methods.encode(recipe, data, context, progress)
+    if verify and methods.decode(used, payload, len(data), context, progress) != data:
         raise CTWError("verification failed: a block does not decode to its input")
-    name = None if dictionary is None else dictionary.id
+    name = None if context.dictionary is None else context.dictionary.id
     return CodedBlock(Coding(*used, len(data), zlib.crc32(data), name), payload, log_loss)
 
 

@@ -1,15 +1,28 @@
 """Cut input into blocks, code them in the pool, and lay out the stream. Every way to compress uses it."""
 
-import io
 from collections.abc import Callable
+from typing import Protocol
 
 from ctwzip.container.records import pack_whole
 from ctwzip.container.writer import StreamWriter
-from ctwzip.methods import Progress
+from ctwzip.methods import NO_CONTEXT, Context, Progress
 from ctwzip.streams.blocks import CodedBlock, encode_block
 from ctwzip.streams.options import Plan, Settings
 from ctwzip.streams.pool import Cost, Pool
 from ctwzip.streams.resources import usable_memory
+from ctwzip.streams.splitter import FixedSplitter, Splitter
+
+
+class Annex(Protocol):
+    """Something that is learnt from the input, and kept in a skippable record after the last block."""
+
+    purpose: int
+
+    def watch(self, data: memoryview) -> None:
+        """See the next bytes of the input."""
+
+    def payload(self) -> bytes | None:
+        """Return what is to be kept, if anything, now that the input has ended."""
 
 
 class Encoder:
@@ -21,6 +34,8 @@ class Encoder:
         settings: Settings,
         emit: Callable[[bytes], object],
         *,
+        context: Context = NO_CONTEXT,
+        annex: Annex | None = None,
         verify: bool = False,
         progress: Progress | None = None,
     ) -> None:
@@ -35,25 +50,26 @@ class Encoder:
         self._emit = emit
         self._verify = verify
         self._pool: Pool[None, CodedBlock] = Pool(settings, progress)
-        self._block = io.BytesIO()
+        self._context = context._replace(dictionary=settings.dictionary)  # of the next block
+        self._annex = annex
+        self._splitter: Splitter = FixedSplitter(plan.block_size)
         self._writer: StreamWriter | None = None  # until a second block begins, the compact form may do
 
     def write(self, data: memoryview) -> None:
         self._check_usable()
         try:
-            while data:
-                if self._block.tell() == self._plan.block_size:
-                    self._writer = self._writer or StreamWriter()
-                    self._submit_block()
-                taken = self._block.write(data[: self._plan.block_size - self._block.tell()])
-                self.size += taken
-                data = data[taken:]
+            if self._annex is not None:
+                self._annex.watch(data)
+            for block in self._splitter.feed(data):
+                self._writer = self._writer or StreamWriter()
+                self._submit_block(block)
+            self.size += len(data)
             while self._pool.is_ready:
                 self._emit_block()
         except BaseException:
             self.abandon()
             raise
-        if self._keeps_complete and self._block.tell():
+        if self._keeps_complete and data:
             self._end_stream()
 
     def finish(self) -> None:
@@ -68,9 +84,7 @@ class Encoder:
         self._end_stream()
         # A wrapper's destructor may yet write, when imports no longer work: load what that needs.
         usable_memory()
-        encode_block(
-            self._plan.recipe, b"a sample worth coding " * 9, self._settings.dictionary, verify=False
-        )
+        encode_block(self._plan.recipe, b"a sample worth coding " * 9, self._context, verify=False)
 
     def abandon(self) -> None:
         """Stop for good. Input may have been dropped, so the stream must never get its end record."""
@@ -85,25 +99,33 @@ class Encoder:
 
     def _end_stream(self) -> None:
         try:
-            self._submit_block(last=True)
+            *blocks, last = self._splitter.finish()
+            annexed = self._annex and self._annex.payload()
+            if blocks or annexed:
+                self._writer = self._writer or StreamWriter()
+            for block in blocks:
+                self._submit_block(block)
+            self._submit_block(last, last=True)
             while self._pool:
                 self._emit_block()
             if self._writer is not None:
+                if self._annex and annexed:
+                    self._emit(self._writer.skippable(self._annex.purpose, annexed))
                 self._emit(self._writer.end())
-            self._writer = None
+            self._writer = self._annex = None
         except BaseException:
             self.abandon()
             raise
         self._pool.close()
 
-    def _submit_block(self, last: bool = False) -> None:
-        data, self._block = self._block.getvalue(), io.BytesIO()
+    def _submit_block(self, data: bytes, last: bool = False) -> None:
         recipe, size = self._plan.recipe, len(data)
         memory = self._settings.admit_encoding(recipe, size)
         cost = Cost(memory, size, steps=2 * size if self._verify else size, weight=size)
         while not self._pool.has_room(cost):
             self._emit_block()
-        arguments = (recipe, data, self._settings.dictionary, self._verify)
+        arguments = (recipe, data, self._context, self._verify)
+        self._context = self._context._replace(offset=self._context.offset + size)
         self._pool.submit(None, cost, encode_block, *arguments, alone=last)
         if self._pool.is_full:
             self._emit_block()

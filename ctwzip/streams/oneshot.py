@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Source
+from ctwzip.streams.context import context_of
 from ctwzip.streams.decoder import Decoder
 from ctwzip.streams.encoder import Encoder
 from ctwzip.streams.levels import DEFAULT_LEVEL
@@ -29,7 +30,7 @@ def compress(
     The options of `decompress` apply too. Of those, only the dictionary changes the output.
     """
     output = io.BytesIO()
-    encoder = Encoder(*resolve_encoding({"level": level, **options}), output.write)
+    encoder = Encoder(*resolve_encoding({"level": level, **options}), output.write, context=context_of(data))
     encoder.write(as_bytes(data))
     encoder.finish()
     return output.getvalue()

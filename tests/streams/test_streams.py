@@ -196,7 +196,7 @@ def test_verification_catches_a_block_that_would_not_decode(monkeypatch):
     encode = methods.encode
     monkeypatch.setattr(methods, "encode", lambda recipe, data, *rest: encode(recipe, flip(data, 5), *rest))
     with pytest.raises(ctwzip.CTWError, match="verification failed"):
-        blocks.encode_block(LEVELS[1].recipe, DATA, None, verify=True)
+        blocks.encode_block(LEVELS[1].recipe, DATA, methods.NO_CONTEXT, verify=True)
 
 
 @pytest.mark.parametrize("options", [{"level": 1}, {}, {"level": 9}, {"model": "textbook"}], ids=str)

@@ -37,9 +37,9 @@ class FieldReader:
             raise CorruptError("a block's payload ends within its tables")
         return memoryview(self.payload)[start : self.position]
 
-    def varint(self) -> int:
+    def varint(self, longest: int = LONGEST_VARINT) -> int:
         number = 0
-        for place in range(LONGEST_VARINT):
+        for place in range(longest):
             byte = self.take(1)[0]
             number |= (byte & 127) << 7 * place
             if byte < 128:

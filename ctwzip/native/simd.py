@@ -1,4 +1,4 @@
-"""Vectors of float32 or int32 for numba, as plain LLVM vector code: the same bits on every CPU.
+"""Vectors of floats or int32 for numba, as plain LLVM vector code: the same bits on every CPU.
 
 Arithmetic operators work lane by lane, and a scalar operand is first converted to the lanes' type.
 Integers wrap, and `>>` shifts zeros in.
@@ -19,12 +19,13 @@ Ints: TypeAlias = Any
 Emit: TypeAlias = Callable[..., Any]
 
 INT32, INT64, Builder = ir.IntType(32), ir.IntType(64), ir.IRBuilder
+FLOAT_TYPES = {types.float32: ir.FloatType(), types.float64: ir.DoubleType()}
 
 
 class Lanes(types.Type):  # type: ignore[misc]
     def __init__(self, scalar: Any, width: int) -> None:
-        self.scalar, self.width, self.is_float = scalar, width, scalar == types.float32
-        self.llvm = ir.VectorType(ir.FloatType() if self.is_float else INT32, width)
+        self.scalar, self.width, self.is_float = scalar, width, scalar in FLOAT_TYPES
+        self.llvm = ir.VectorType(FLOAT_TYPES.get(scalar, INT32), width)
         super().__init__(f"{scalar}x{width}")
 
 
@@ -101,6 +102,7 @@ def conversion(convert: Emit, scalar: Any) -> Callable[..., Any]:
 
 to_floats = conversion(Builder.sitofp, types.float32)
 to_ints = conversion(Builder.fptosi, types.int32)  # towards zero; the value must fit
+narrowed = conversion(Builder.fptrunc, types.float32)  # from float64
 bits_of = conversion(Builder.bitcast, types.int32)
 
 
@@ -139,7 +141,7 @@ def total(_: Any, vector: Any) -> Any:
             sums, half = builder.fadd(lower, upper), half // 2
         return builder.extract_element(sums, INT32(0))
 
-    return types.float32(vector), emit
+    return vector.scalar(vector), emit
 
 
 @intrinsic

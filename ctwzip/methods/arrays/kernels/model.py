@@ -1,7 +1,7 @@
 """Code the items of an array, each as answers to yes-or-no questions. Both directions share this loop."""
 
 import numpy as np
-from numba import njit, types
+from numba import types
 
 from ctwzip.coding.binary import CERTAIN, code_bit
 from ctwzip.coding.checkpoint import CHECKPOINTS, resume, suspend, times
@@ -17,7 +17,6 @@ from ctwzip.native.jit import (
     INTS,
     LONGS,
     NUMBER,
-    OPTIONS,
     Entry,
     count_ones,
     group,
@@ -33,9 +32,6 @@ WIDTHS, FINE = 14, 4
 HOLE, HABIT, FIRST_DEVIATION = range(3)
 MAX_RUN = 255
 LINE_LEVELS = 3  # eight nodes fill a cache line
-
-
-subroutine = njit(no_cfunc_wrapper=True, **OPTIONS | {"forceinline": False})
 
 
 @kernel
@@ -79,7 +75,7 @@ def decide(
     return bit
 
 
-@subroutine
+@kernel
 def ask(job: Job, number: int, kind: int, detail: int, key: int, answer: bool) -> bool:
     """Code a question about which the experts say nothing. `key` tells the trees of values what it asks."""
     keys = trees.by_tree(job, blend(key, -kind), kind, blend(kind, detail))

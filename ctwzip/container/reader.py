@@ -56,15 +56,15 @@ class Reader:
         self.source = source
         self.offset = offset  # of the next block's original bytes
         self.streams = 0  # read to their end
-        self._stream = stream
+        self.stream = stream  # the long one that is open
         self._one_stream = one_stream
         self._header: Header | None = None
 
     def header(self) -> Header | None:
         """Return the next block's header, or None at the end of the archive."""
         while self._header is None:
-            if self._stream is not None:
-                self._continue_stream(self._stream, peek_record(self.source))
+            if self.stream is not None:
+                self._continue_stream(self.stream, peek_record(self.source))
             elif self._find_stream():
                 self._begin_stream(peek_record(self.source))
             else:
@@ -82,10 +82,10 @@ class Reader:
             raise truncated(self.source)
         self._header = None
         self.offset = header.stop
-        if self._stream is None:
+        if self.stream is None:
             self.streams += 1
         else:
-            self._stream.chain = header.record.checksum
+            self.stream.chain = header.record.checksum
 
     def _find_stream(self) -> bool:
         source = self.source
@@ -112,7 +112,7 @@ class Reader:
         if isinstance(content, Whole):
             self._header = Header(content.coding, content.payload, record, self.offset)
         elif isinstance(content, Start):
-            self._stream = OpenStream(content.stream, record.position, self.offset, record.checksum)
+            self.stream = OpenStream(content.stream, record.position, self.offset, record.checksum)
             self.source.drop(record.size)
         else:
             raise damaged(record.position, "the start of a stream is missing")
@@ -131,7 +131,7 @@ class Reader:
             self._check_place(stream, record, content, content.size)
             if (content.position, content.index_position) != (position, stream.index_position):
                 raise damaged(record.position, "a record of the stream is lost, repeated or out of order")
-            self._stream = None
+            self.stream = None
             self.streams += 1
         else:
             raise damaged(record.position, "a stream begins before the last one has ended")

@@ -1,6 +1,8 @@
 """Find the way to an offset of the original in a few reads, from the archive's end records and indexes."""
 
 import bisect
+import copy
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctwzip.container import index
@@ -12,6 +14,7 @@ from ctwzip.errors import CTWError
 
 _FIRST_WINDOW = 1 << 12
 _LARGEST_WINDOW = 1 << 20
+_LANDMARK_SPACING = 1 << 10  # archive bytes; it bounds the memory for tiny blocks
 
 
 class _Stream(NamedTuple):
@@ -20,36 +23,61 @@ class _Stream(NamedTuple):
     end: End | None  # None for a stream of one block
 
 
+class _Landmark(NamedTuple):
+    """All that a reader needs to go on from a block's start."""
+
+    offset: int
+    position: int
+    stream: OpenStream | None
+
+
 class SeekTable:
     """The streams of a seekable archive.
 
     It is only a short cut. Where damage hides a stream's end or index, the reader starts further back, and
-    reports the damage if it lies on the way.
+    reports the damage if it lies on the way. It leaves landmarks as it goes, so no stretch is scanned twice.
     """
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._index = (0, b"")  # the last one used, after its position
+        self._landmarks: list[_Landmark] = []
         try:
-            self._streams = self._walk_backwards()
+            source.jump_to_end()
+            self._streams = list(streams_before(source, source.position))[::-1]
         except CTWError:
             self._streams = [_Stream(0, 0, None)]
         self._offsets = [0]
         for stream in self._streams[:-1]:
             self._offsets.append(self._offsets[-1] + stream.size)
 
-    def reader_before(self, offset: int) -> Reader:
-        """Return a reader that stands at the block holding `offset`, or at an earlier one."""
+    def reader_at(self, offset: int) -> Reader:
+        """Return a reader that stands at the block holding `offset`, or at the end."""
+        start = self._listed_before(offset)
+        number = bisect.bisect_right(self._landmarks, offset, key=lambda landmark: landmark.offset)
+        if number and self._landmarks[number - 1].position > start.position:
+            start = self._landmarks[number - 1]
+        source, marked = self._source, start.position
+        source.jump(start.position)
+        reader = Reader(source, offset=start.offset, stream=copy.copy(start.stream))
+        while reader.offset < offset and (header := reader.header()) is not None and header.stop <= offset:
+            reader.skip(header)
+            if source.position - marked >= _LANDMARK_SPACING:
+                marked = source.position
+                self._landmarks.insert(number, _Landmark(reader.offset, marked, copy.copy(reader.stream)))
+                number += 1
+        return reader
+
+    def _listed_before(self, offset: int) -> _Landmark:
+        """The nearest start of a stream or entry of an index."""
         number = bisect.bisect_right(self._offsets, offset) - 1
         (position, _, end), base = self._streams[number], self._offsets[number]
         if end is not None and end.index_position:
             entry = index.look_up(self._read_index(position + end.index_position), offset - base)
             if entry is not None and entry[1] < end.index_position:
-                self._source.jump(position + entry[1])
                 stream = OpenStream(end.stream, position, base, None)
-                return Reader(self._source, offset=base + entry[0], stream=stream)
-        self._source.jump(position)
-        return Reader(self._source, offset=base)
+                return _Landmark(base + entry[0], position + entry[1], stream)
+        return _Landmark(base, position, None)
 
     def _read_index(self, position: int) -> bytes:
         if self._index[0] != position:
@@ -63,41 +91,44 @@ class SeekTable:
                 return b""
         return self._index[1]
 
-    def _walk_backwards(self) -> list[_Stream]:
-        self._source.jump_to_end()
-        streams = [self._stream_before(self._source.position)]
-        while streams[-1].position > 0:
-            streams.append(self._stream_before(streams[-1].position))
-        return streams[::-1]
 
-    def _stream_before(self, limit: int) -> _Stream:
-        source = self._source
-        self._jump_to_last_magic(limit)
-        record = peek_record(source)
-        last = record.content
-        if isinstance(last, Whole | End):
-            source.drop(record.size)
-            source.skip_zeros()
-        if source.position == limit:
-            if isinstance(last, Whole):
-                return _Stream(record.position, last.coding.size, None)
-            if isinstance(last, End) and last.index_position < last.position <= record.position:
-                position = record.position - last.position
-                source.jump(position)
-                if peek_record(source).content == Start(last.stream):
-                    return _Stream(position, last.size, last)
-        raise damaged(limit, "no stream ends there")
+def streams_before(source: Source, position: int) -> Iterator[_Stream]:
+    """Yield the streams from the one that ends at `position` back to the first."""
+    while True:
+        stream = _stream_before(source, position)
+        yield stream
+        if not (position := stream.position):
+            return
 
-    def _jump_to_last_magic(self, limit: int) -> None:
-        source, window = self._source, _FIRST_WINDOW
-        while limit >= len(MAGIC):
-            start = max(limit - window, 0)
-            source.jump(start)
-            source.fill(limit - start)
-            found = source.buffer.rfind(MAGIC, 0, limit - start)
-            if found >= 0:
-                source.drop(found)
-                return
-            limit = start + len(MAGIC) - 1
-            window = min(4 * window, _LARGEST_WINDOW)
-        raise damaged(0, "no stream begins there")
+
+def _stream_before(source: Source, limit: int) -> _Stream:
+    _jump_to_last_magic(source, limit)
+    record = peek_record(source)
+    last = record.content
+    if isinstance(last, Whole | End):
+        source.drop(record.size)
+        source.skip_zeros()
+    if source.position == limit:
+        if isinstance(last, Whole):
+            return _Stream(record.position, last.coding.size, None)
+        if isinstance(last, End) and last.index_position < last.position <= record.position:
+            position = record.position - last.position
+            source.jump(position)
+            if peek_record(source).content == Start(last.stream):
+                return _Stream(position, last.size, last)
+    raise damaged(limit, "no stream ends there")
+
+
+def _jump_to_last_magic(source: Source, limit: int) -> None:
+    window = _FIRST_WINDOW
+    while limit >= len(MAGIC):
+        start = max(limit - window, 0)
+        source.jump(start)
+        source.fill(limit - start)
+        found = source.buffer.rfind(MAGIC, 0, limit - start)
+        if found >= 0:
+            source.drop(found)
+            return
+        limit = start + len(MAGIC) - 1
+        window = min(4 * window, _LARGEST_WINDOW)
+    raise damaged(0, "no stream begins there")

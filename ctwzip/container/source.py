@@ -3,7 +3,10 @@
 import contextlib
 import errno
 import io
+from collections.abc import Callable
 from typing import Protocol
+
+from ctwzip.container.waiting import while_starved
 
 _SHORTEST_READ = 1 << 12
 _LONGEST_READ = 1 << 20  # so that memory follows the bytes that arrive, not the length that a header claims
@@ -20,11 +23,16 @@ class Readable(Protocol):
 
 
 class Source:
-    """A window that slides over a file. Without a file, it holds what its owner appends to `buffer`."""
+    """A window that slides over a file. Without a file, it holds what its owner appends to `buffer`.
+
+    While a pipe has nothing to read, `tend` is called now and then, until it returns False. It may raise an
+    exception to give up the wait.
+    """
 
     def __init__(self, file: Readable | None = None) -> None:
         self.buffer = bytearray()
         self.position = 0  # of the buffer's first byte, from where the file stood at first
+        self.tend: Callable[[], bool] | None = None
         self._file = file
         self._origin, self.seekable = 0, False
         with contextlib.suppress(AttributeError, OSError):  # a file object may offer no more than `read`
@@ -36,7 +44,7 @@ class Source:
         while len(self.buffer) < size:
             if self._file is None:
                 return False
-            chunk = self._file.read(min(max(size - len(self.buffer), _SHORTEST_READ), _LONGEST_READ))
+            chunk = self._read(self._file, min(max(size - len(self.buffer), _SHORTEST_READ), _LONGEST_READ))
             if chunk is None:
                 raise BlockingIOError(errno.EAGAIN, "a non-blocking file has no data ready")
             if not chunk:
@@ -78,6 +86,14 @@ class Source:
 
     def jump_to_end(self) -> None:
         self._seek(0, io.SEEK_END)
+
+    def _read(self, file: Readable, size: int) -> bytes | None:
+        if not self.seekable:
+            if self.tend is not None:
+                while_starved(file, self.tend)
+            if isinstance(file, io.BufferedReader):  # whose `read` waits for all the bytes
+                return file.read1(size) or file.read(1)  # only `read` tells the end from a pause
+        return file.read(size)
 
     def _seek(self, offset: int, whence: int) -> None:
         if self._file is None or not self.seekable:

@@ -66,17 +66,28 @@ class Encoder:
             self.size += len(data)
             while self._pool.is_ready:
                 self._emit_block()
+            if self._keeps_complete and data:
+                self._end_stream()
         except BaseException:
             self.abandon()
             raise
-        if self._keeps_complete and data:
-            self._end_stream()
+
+    def emit_ready(self) -> bool:
+        """Emit the blocks that are coded, while input pauses. Return whether more are on their way."""
+        self._check_usable()
+        try:
+            while self._pool and not self._pool.is_working():
+                self._emit_block()
+        except BaseException:
+            self.abandon()
+            raise
+        return bool(self._pool)
 
     def finish(self) -> None:
         self._check_usable()
-        self._finished = True
         if not self._keeps_complete:
             self._end_stream()
+        self._finished = True
 
     def keep_complete(self) -> None:
         """End the stream now, and make each later write a stream of its own: `finish` may never come."""

@@ -7,11 +7,14 @@ import atexit
 import contextlib
 import gc
 import io
+import os
 import weakref
 from collections.abc import Callable
 
 _completions: weakref.WeakKeyDictionary[io.IOBase, weakref.WeakMethod[Callable[[], None]]]
 _completions = weakref.WeakKeyDictionary()
+if hasattr(os, "register_at_fork"):  # they are the parent's to complete
+    os.register_at_fork(after_in_child=_completions.clear)
 
 
 def complete_at_exit(file: io.IOBase, complete: Callable[[], None]) -> None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import builtins
-import errno
-import functools
+import contextlib
 import io
 import operator
 import os
+import sys
 import threading
+from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
 from ctwzip.container.source import Source
@@ -16,6 +16,7 @@ from ctwzip.streams.cursor import Cursor
 from ctwzip.streams.decoder import NO_END
 from ctwzip.streams.encoder import Encoder
 from ctwzip.streams.exiting import complete_at_exit
+from ctwzip.streams.forking import notice_forks
 from ctwzip.streams.options import (
     DecodeOptions,
     EncodeOptions,
@@ -23,6 +24,9 @@ from ctwzip.streams.options import (
     resolve_decoding,
     resolve_encoding,
 )
+from ctwzip.streams.paths import Predecessor, inert_twin, source_of
+from ctwzip.streams.sink import Sink
+from ctwzip.streams.text import TextFile
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer, StrOrBytesPath
@@ -44,28 +48,48 @@ class CTWFile(io.BufferedIOBase):
         self._lock = threading.RLock()
         self._encoder: Encoder | None = None
         self._cursor: Cursor | None = None
-        self._owns_file = False
+        self._owned = contextlib.ExitStack()  # what `close` closes
+        self._predecessor: Predecessor | None = None
+        self._twin: io.FileIO | None = None
+        self._refusal: str | None = None  # why a forked child must leave this file alone
+        self._has_refused = self._follows_data = self._shows_start = False
+        notice_forks(self)
         if mode not in _MODES:
             raise ValueError(f"invalid mode: {mode!r}")
         # The options are checked before the file is opened, which may empty it.
         if mode.startswith("r"):
             settings = resolve_decoding(_for_reading(options))
-            self._open(filename, mode[0], "read")
-            self._cursor = Cursor(Source(self._file), settings)
+            path = self._open(filename, "r", "read")
+            self._cursor = Cursor(Source(self._file) if path is None else source_of(self._file), settings)
         else:
             plan, settings = resolve_encoding(options)
             settings.admit_encoding(plan.recipe, plan.block_size)
-            self._open(filename, mode[0], "write")
-            self._encoder = Encoder(plan, settings, functools.partial(_write_all, self._file))
+            path = self._open(filename, mode[0], "write")
+            if mode.startswith("a"):
+                self._prepare_to_append(path)
+            self._sink = Sink(self._file, None if mode.startswith("a") else path)
+            self._encoder = Encoder(plan, settings, self._sink.write)
             complete_at_exit(self, self._keep_complete)
 
-    def _open(self, filename: PathOrFile, mode: str, method: str) -> None:
+    def _open(self, filename: PathOrFile, mode: str, method: str) -> str | bytes | None:
+        """Return the path, unless a file object was given."""
         self._file: Any = filename
         if isinstance(filename, str | bytes | os.PathLike):
-            self._file = builtins.open(filename, mode + "b")  # noqa: SIM115 (`close` closes it)
-            self._owns_file = True
-        elif not hasattr(filename, method) or isinstance(filename, io.TextIOBase):
+            path = os.fspath(filename)
+            self._file = self._owned.enter_context(io.FileIO(path, mode))
+            return path
+        if not hasattr(filename, method) or isinstance(filename, io.TextIOBase):
             raise TypeError(f"filename must be a path, or a binary file object with a {method} method")
+        return None
+
+    def _prepare_to_append(self, path: str | bytes | None) -> None:
+        if path is not None:
+            self._predecessor = Predecessor(path, self._file)
+            self._owned.callback(self._predecessor.close)
+            self._follows_data = not self._predecessor.is_empty
+        elif isinstance(self._file, io.IOBase):
+            with contextlib.suppress(OSError):  # a pipe, or an upload that appends by itself
+                self._follows_data = bool(self._file.seekable() and self._file.seek(0, io.SEEK_END))
 
     @property
     def name(self) -> Any:
@@ -84,23 +108,67 @@ class CTWFile(io.BufferedIOBase):
             try:
                 if self._cursor is not None:
                     self._cursor.close()
-                elif self._encoder is not None and not self._encoder.failed:
-                    self._encoder.finish()
+                elif self._is_writing:
+                    self._writing().finish()
+                elif self._encoder is not None:
+                    self._encoder.abandon()
             finally:
-                super().close()
-                if self._owns_file:
-                    self._file.close()
+                with self._owned:
+                    super().close()
+
+    def flush(self) -> None:
+        """Write nothing, as in `lzma`. `close` calls it, so neither lets a spoilt stream pass in silence."""
+        self._check_open()
+        failed = self._encoder is not None and self._encoder.failed and self._refusal is None
+        if failed and not self._has_refused and sys.exception() is None:  # or it would mask the cause
+            raise self._refuse()
+
+    def _refuse(self) -> ValueError:
+        self._has_refused = True
+        return ValueError(self._refusal or "the stream cannot go on after an error")
+
+    @property
+    def _is_writing(self) -> bool:
+        """Whether there is a stream that this process must end."""
+        return self._encoder is not None and not self._encoder.failed and self._refusal is None
 
     def _keep_complete(self) -> None:
         with self._lock:
-            if not self.closed and self._encoder is not None and not self._encoder.failed:
-                self._encoder.keep_complete()
+            if not self.closed and self._is_writing:
+                self._writing().keep_complete()
                 if isinstance(self._file, io.IOBase):
                     self._file.flush()
 
+    def _abandon_writing(self) -> None:
+        """This needs no lock, which Ctrl-C should not have to wait for."""
+        if self._encoder is not None:
+            self._encoder.failed = True
+
+    def _after_fork(self) -> None:
+        if self._encoder is not None:
+            self._refusal = "a forked process cannot write to its parent's archive"
+        elif not self._lock.acquire(blocking=False):
+            self._refusal = "a forked process cannot use an archive that another thread was reading"
+        self._lock = threading.RLock()
+
+    @contextlib.contextmanager
+    def _showing_start(self) -> Iterator[None]:
+        """A new TextIOWrapper writes a byte order mark only if its file claims to seek, and stands at 0."""
+        self._shows_start = self._encoder is not None
+        yield
+        self._shows_start = False
+
     def fileno(self) -> int:
-        self._check_open()
-        return operator.index(self._file.fileno())
+        """The descriptor of the archive's file, for `os.fstat` and the like."""
+        with self._lock:
+            self._check_open()
+            if self._encoder is not None:
+                return operator.index(self._sink.lend_descriptor())
+            # A library that read from the descriptor would take the archive for the original.
+            descriptor = operator.index(self._file.fileno())
+            if self._twin is None and (twin := inert_twin(descriptor)) is not None:
+                self._twin = self._owned.enter_context(twin)
+            return descriptor if self._twin is None else self._twin.fileno()
 
     def readable(self) -> bool:
         self._check_open()
@@ -110,21 +178,28 @@ class CTWFile(io.BufferedIOBase):
         return not self.readable()
 
     def seekable(self) -> bool:
-        return self.readable() and self._reading().seekable
+        return self._reading().seekable if self.readable() else self._shows_start
 
     def tell(self) -> int:
         with self._lock:
             self._check_open()
-            return self._reading().position if self._encoder is None else self._encoder.size
+            if self._encoder is None:
+                return self._reading().position
+            if self._shows_start:
+                return int(self._follows_data)
+            size = (self._encoder if self._encoder.failed else self._writing()).size
+            return size if self._predecessor is None else self._predecessor.size + size
 
     def write(self, data: ReadableBuffer, /) -> int:
-        with self._lock:
-            self._check_open()
-            if self._encoder is None:
-                raise io.UnsupportedOperation("the file is not open for writing")
-            view = as_bytes(data)
-            self._encoder.write(view)
-            return len(view)
+        view = as_bytes(data)
+        size = len(view)
+        try:
+            with self._lock:
+                self._writing().write(view)
+        except BaseException:
+            self._abandon_writing()  # the data may be in, and a second try would double it
+            raise
+        return size
 
     def read(self, size: int | None = -1, /) -> bytes:
         with self._lock:
@@ -139,6 +214,16 @@ class CTWFile(io.BufferedIOBase):
     def readline(self, size: int | None = -1, /) -> bytes:
         with self._lock:
             return self._reading().read(_bound(size), line=True)
+
+    def readlines(self, hint: int | None = -1, /) -> list[bytes]:
+        with self._lock:
+            cursor = self._reading()
+            start = cursor.position
+            try:
+                return super().readlines(-1 if hint is None else hint)
+            except BaseException:
+                cursor.position = start  # the lines so far are lost with the list
+                raise
 
     def peek(self, size: int = 0, /) -> bytes:
         """Return some of the next bytes without moving: at least one, except at the end."""
@@ -155,7 +240,7 @@ class CTWFile(io.BufferedIOBase):
             if whence == io.SEEK_CUR:
                 offset += cursor.position
             elif whence == io.SEEK_END:
-                offset += cursor.seek(NO_END)
+                offset += cursor.reach(NO_END)
             elif whence != io.SEEK_SET:
                 raise ValueError(f"invalid whence: {whence!r}")
             return cursor.seek(max(offset, 0))
@@ -168,20 +253,24 @@ class CTWFile(io.BufferedIOBase):
         self._check_open()
         if self._cursor is None:
             raise io.UnsupportedOperation("the file is not open for reading")
+        if self._refusal is not None:
+            raise self._refuse()
         return self._cursor
 
-
-def _write_all(file: Any, data: bytes) -> None:
-    """Write all of `data`, although an unbuffered file may take only a part at a time."""
-    if not isinstance(file, io.RawIOBase):
-        file.write(data)
-        return
-    view = memoryview(data)
-    while view:
-        written = file.write(view)
-        if written is None:
-            raise BlockingIOError(errno.EAGAIN, "a non-blocking file takes no more data")
-        view = view[written:]
+    def _writing(self) -> Encoder:
+        """Return the encoder, once it has all that was written so far by any way."""
+        self._check_open()
+        if self._encoder is None:
+            raise io.UnsupportedOperation("the file is not open for writing")
+        if self._refusal is not None or self._encoder.failed:
+            raise self._refuse()
+        try:
+            if strays := self._sink.take_back_strays():
+                self._encoder.write(memoryview(strays))
+        except BaseException:
+            self._encoder.abandon()
+            raise
+        return self._encoder
 
 
 def _bound(size: int | None) -> int:
@@ -244,7 +333,8 @@ def open(
     if mode not in ("rt", "wt", "at", "xt"):
         raise ValueError(f"invalid mode: {mode!r}")
     encoding = io.text_encoding(encoding)
-    io.TextIOWrapper(
-        io.BytesIO(), encoding, errors, newline
-    )  # fails on a bad argument before a file is emptied
-    return io.TextIOWrapper(CTWFile(filename, mode[0], **options), encoding, errors, newline)
+    # This fails on a bad argument before a file is emptied.
+    io.TextIOWrapper(io.BytesIO(), encoding, errors, newline)
+    text = TextFile(CTWFile(filename, mode[0], **options), encoding, errors, newline)
+    text.mode = mode  # type: ignore[misc]  # as the built-in `open` sets it
+    return text

@@ -11,7 +11,14 @@ from ctwzip.streams.context import context_of
 from ctwzip.streams.decoder import Decoder
 from ctwzip.streams.encoder import Encoder
 from ctwzip.streams.levels import DEFAULT_LEVEL
-from ctwzip.streams.options import DecodeOptions, TuningOptions, as_bytes, resolve_decoding, resolve_encoding
+from ctwzip.streams.options import (
+    DecodeOptions,
+    TuningOptions,
+    as_bytes,
+    checked_integer,
+    resolve_decoding,
+    resolve_encoding,
+)
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -36,15 +43,19 @@ def compress(
     return output.getvalue()
 
 
-def decompress(data: ReadableBuffer, **options: Unpack[DecodeOptions]) -> bytes:
+def decompress(
+    data: ReadableBuffer, *, max_output: int | None = None, **options: Unpack[DecodeOptions]
+) -> bytes:
     """Return the original bytes of all the streams in `data`, or raise a CTWError.
 
+    max_output: the most bytes to return. More is a LimitError, found from the headers before any decoding.
     dictionary: sample bytes, or a Dictionary, that primes the model. Both directions need the same one.
     threads: how many blocks run at once; by default, the cores that this process may use.
     executor: a concurrent.futures.Executor to run them; `threads` then bounds the blocks in flight.
     memlimit: the most memory for the blocks in flight. By default a single block may need 2 GiB.
     """
+    max_output = checked_integer(max_output, "max_output", 0)
     archive = io.BytesIO(data if isinstance(data, bytes) else as_bytes(data))
     output = io.BytesIO()
-    output.writelines(Decoder(Reader(Source(archive)), resolve_decoding(options)).read())
+    output.writelines(Decoder(Reader(Source(archive)), resolve_decoding(options)).read(max_output=max_output))
     return output.getvalue()

@@ -104,7 +104,15 @@ def resolve_encoding(options: EncodeOptions) -> tuple[Plan, Settings]:
 
 def as_bytes(data: ReadableBuffer) -> memoryview:
     """View any buffer as its bytes, whatever its shape and item size."""
-    view = memoryview(data)
+    dtype = getattr(data, "dtype", None)
+    if getattr(dtype, "hasobject", False):
+        raise TypeError(f"an array of dtype {dtype} holds references to its items, and not their bytes")
+    try:
+        view = memoryview(data)
+    except ValueError:
+        if dtype is None:
+            raise
+        return memoryview(data.tobytes())  # type: ignore[attr-defined]  # numpy lends no buffer of dates
     return view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
 
 
@@ -129,7 +137,10 @@ def _refuse_unknown(options: DecodeOptions, known: frozenset[str]) -> None:
 
 
 def _integer(options: DecodeOptions, name: str, lowest: int, highest: int | None = None) -> int | None:
-    given = options.get(name)
+    return checked_integer(options.get(name), name, lowest, highest)
+
+
+def checked_integer(given: object, name: str, lowest: int, highest: int | None = None) -> int | None:
     if given is None:
         return None
     try:

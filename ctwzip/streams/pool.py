@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -10,16 +11,21 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from ctwzip.errors import LimitError
 from ctwzip.methods import Progress
 from ctwzip.streams.options import Settings
-from ctwzip.streams.resources import usable_cores, usable_memory
+from ctwzip.streams.resources import spare_address_space, spare_memory, usable_cores, usable_memory
 from ctwzip.streams.sizes import format_need, format_size
+from ctwzip.streams.workers import Workers
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Future
 
 Result = TypeVar("Result")
 Label = TypeVar("Label")
 
 _INTERPRETER_MEMORY = 64 << 20  # a block that needs less is not worth asking the system about
+# Addresses that are reserved and hardly used, which only `ulimit -v` and `-d` count.
+_THREAD_ADDRESSES = 136 << 20  # a stack, and glibc's arena while it is being aligned
+_COMPILER_ADDRESSES = 512 << 20  # LLVM and numba, which may yet be loaded, and abort if they find no room
+_WAKING_SECONDS = 0.2  # on Windows, Ctrl-C does not end a wait
 
 
 class Cost(NamedTuple):
@@ -29,53 +35,105 @@ class Cost(NamedTuple):
     weight: int  # the input bytes that it stands for
 
 
-class _Abandoned(Exception):
-    """Stops a kernel whose result nobody wants."""
+class _Stopped(Exception):
+    """Ends a worker's attempt at a job."""
 
 
 class _Job(Generic[Result]):
+    """A worker's attempt may come to nothing. The thread that wants the result then does the job itself."""
+
     def __init__(
         self, function: Callable[..., Result], arguments: tuple[Any, ...], cost: Cost, report: Progress | None
     ) -> None:
         self.function = function
         self.arguments = arguments
         self.cost = cost
-        self.future: Future[Result] | None = None
+        self.future: Future[Result] | None = None  # with the user's executor
+        self.attempt_over: threading.Event | None = None  # with our workers
+        self.lacked_memory = False
+        self._outcome: tuple[Result] | BaseException | None = None
+        self._stopped = False
         self._report = report
-        self._abandoned = False
         self._steps = self._reported = 0
 
-    def run(self) -> Result:
-        return self.function(*self.arguments, progress=self.advance)
+    @property
+    def is_started(self) -> bool:
+        return self.future is not None or self.attempt_over is not None
 
-    def advance(self, steps: int) -> None:
-        if self._abandoned:
-            raise _Abandoned
+    @property
+    def is_over(self) -> bool:
+        if self.future is not None:
+            return self.future.done()
+        return self.attempt_over is not None and self.attempt_over.is_set()
+
+    def attempt(self, over: threading.Event, stops_at_exit: bool) -> None:
+        def advance(steps: int) -> None:
+            if self._stopped or (stops_at_exit and not threading.main_thread().is_alive()):
+                raise _Stopped
+            self._advance(steps)
+
+        try:
+            advance(0)
+            self._outcome = (self.function(*self.arguments, progress=advance),)
+        except _Stopped:
+            pass
+        except MemoryError:
+            self.lacked_memory = True
+        except BaseException as error:
+            self._outcome = error
+        finally:
+            over.set()
+
+    def wait(self) -> None:
+        while self.attempt_over is not None and not self.attempt_over.wait(_WAKING_SECONDS):
+            pass
+
+    def result(self) -> Result:
+        """Call `wait` first."""
+        if isinstance(self._outcome, BaseException):
+            raise self._outcome
+        if self._outcome is not None:
+            result = self._outcome[0]
+        elif self.future is not None:
+            result = self.future.result()
+        else:
+            self._steps = 0
+            result = self.function(*self.arguments, progress=self._advance)
+        self._advance(self.cost.steps)
+        return result
+
+    def stop(self) -> None:
+        self._stopped = True
+        if self.future is not None:
+            self.future.cancel()
+
+    def _advance(self, steps: int) -> None:
         if self._report is not None:
             self._steps += steps
             done = self.cost.weight * min(self._steps, self.cost.steps) // max(self.cost.steps, 1)
-            self._report(done - self._reported)
-            self._reported = done
-
-    def abandon(self) -> None:
-        self._abandoned = True
-        if self.future is not None:
-            self.future.cancel()
+            if done >= self._reported:  # a second run reports only what the first did not reach
+                self._report(done - self._reported)
+                self._reported = done
 
 
 class Pool(Generic[Label, Result]):
     """Runs jobs at once, and hands their results back in the order of submission.
 
     A job that nobody started runs in the thread that asks for its result, so one block costs no thread.
+    `reads_ahead` says that nobody may ever ask: Python's exit then stops the workers, and does not wait.
     """
 
-    def __init__(self, settings: Settings, progress: Progress | None = None) -> None:
+    def __init__(
+        self, settings: Settings, progress: Progress | None = None, *, reads_ahead: bool = False
+    ) -> None:
         self._jobs: deque[tuple[Label, _Job[Result]]] = deque()
-        self._threads: Executor | None = None
+        self._workers: Workers | None = None
         self._settings = settings
         self._progress = progress
+        self._reads_ahead = reads_ahead
         self._process = os.getpid()
         self._memory = 0  # that the jobs take in this process
+        self._spare: tuple[int, int | None] | None = None  # memory and addresses, measured before any thread
 
     def __len__(self) -> int:
         return len(self._jobs)
@@ -86,9 +144,9 @@ class Pool(Generic[Label, Result]):
 
     @property
     def is_ready(self) -> bool:
-        """Whether `pop` would return at once."""
-        future = self._jobs[0][1].future if self._jobs else None
-        return future is not None and future.done()
+        """Whether `pop` would wait for no other thread."""
+        self._notice_fork()
+        return bool(self._jobs) and self._jobs[0][1].is_over
 
     @property
     def is_full(self) -> bool:
@@ -97,9 +155,7 @@ class Pool(Generic[Label, Result]):
     def has_room(self, cost: Cost) -> bool:
         if not self._jobs:
             return True
-        budget = usable_memory() * 3 // 4 - _INTERPRETER_MEMORY
-        budget = min(budget, self._settings.memlimit or budget)
-        return not self.is_full and self._memory + self._memory_here(cost) <= budget
+        return not self.is_full and self._fits(len(self._jobs) + 1, self._memory + self._memory_here(cost))
 
     def submit(
         self, label: Label, cost: Cost, function: Callable[..., Result], *arguments: Any, alone: bool = False
@@ -113,36 +169,49 @@ class Pool(Generic[Label, Result]):
             )
         self._notice_fork()
         job = _Job(function, arguments, cost, self._progress)
-        if self._settings.executor is not None:
-            job.future = self._settings.executor.submit(function, *arguments)
-        elif (self._jobs or not alone) and self._window() > 1:
-            if self._jobs and self._jobs[0][1].future is None:
-                self._start(self._jobs[0][1])
-            self._start(job)
         self._jobs.append((label, job))
         self._memory += memory
+        if self._settings.executor is not None:
+            job.future = self._settings.executor.submit(function, *arguments)
+        elif len(self._jobs) > 1:
+            self._start(self._jobs[0][1])
+            self._start(job)
+        elif not alone:
+            self.is_working()
+
+    def is_working(self) -> bool:
+        """Whether the oldest job is going on elsewhere. It is started, if a thread can be afforded."""
+        self._notice_fork()
+        if not self._jobs:
+            return False
+        job = self._jobs[0][1]
+        if not job.is_started and self._window() > 1 and self._fits(2, 2 * job.cost.memory):
+            self._start(job)
+        return job.is_started and not job.is_over
 
     def pop(self) -> Result:
         """Wait for the oldest job's result. A job that fails stays, so nothing after it passes for next."""
         self._notice_fork()
         job = self._jobs[0][1]
-        result = job.run() if job.future is None else job.future.result()
-        job.advance(job.cost.steps)
+        job.wait()
+        if job.lacked_memory:
+            self._give_up_threads()
+        result = job.result()
         self._remove_oldest()
         return result
 
     def discard(self) -> None:
         """Give up the oldest job."""
         self._notice_fork()
-        self._remove_oldest().abandon()
+        self._remove_oldest().stop()
 
     def close(self) -> None:
-        """Give up all jobs, and let the threads go. The pool stays usable."""
-        while self._jobs:
-            self.discard()
-        if self._threads is not None and self._process == os.getpid():
-            self._threads.shutdown(wait=False)
-        self._threads = None
+        """Give up all jobs. The pool is then as new, even if an exception had cut a call short."""
+        self._notice_fork()
+        for _, job in self._jobs:
+            job.stop()
+        self._jobs.clear()
+        self._workers, self._memory = None, 0
 
     def _remove_oldest(self) -> _Job[Result]:
         job = self._jobs.popleft()[1]
@@ -151,6 +220,15 @@ class Pool(Generic[Label, Result]):
 
     def _memory_here(self, cost: Cost) -> int:
         return cost.memory if self._settings.executor is None else 2 * cost.size
+
+    def _fits(self, jobs: int, memory: int) -> bool:
+        """Whether so many jobs, which take `memory` together, may be in flight."""
+        if self._spare is None:
+            self._spare = min(usable_memory() * 3 // 4, spare_memory()), spare_address_space()
+        spare, addresses = self._spare
+        if addresses is not None and memory + jobs * _THREAD_ADDRESSES + _COMPILER_ADDRESSES > addresses:
+            return False
+        return memory + _INTERPRETER_MEMORY <= spare and memory <= (self._settings.memlimit or memory)
 
     def _window(self) -> int:
         """The most jobs in flight: more than can run, so that a slow block does not idle the others."""
@@ -162,22 +240,25 @@ class Pool(Generic[Label, Result]):
         return threads or 2 * (workers if isinstance(workers, int) else usable_cores())
 
     def _start(self, job: _Job[Result]) -> None:
-        try:
-            if self._threads is None:
-                from concurrent.futures import ThreadPoolExecutor
+        if not job.is_started:
+            self._workers = self._workers or Workers(self._settings.threads or usable_cores())
+            over, stops_at_exit = threading.Event(), self._reads_ahead
+            if self._workers.start(lambda: job.attempt(over, stops_at_exit)):
+                job.attempt_over = over
 
-                self._threads = ThreadPoolExecutor(self._settings.threads or usable_cores(), "ctwzip")
-            job.future = self._threads.submit(job.run)
-        except RuntimeError:  # no thread to be had, as under a limit or at exit: `pop` does the work
-            if self._threads is not None:
-                self._threads.shutdown(wait=False)
-            self._threads = None
+    def _give_up_threads(self) -> None:
+        """Go on with one job at a time: there is less memory than the system's figures promised."""
+        self._settings = self._settings._replace(threads=1)
+        for _, job in self._jobs:
+            job.stop()
+        for _, job in self._jobs:
+            job.wait()
 
     def _notice_fork(self) -> None:
-        """A child inherits futures, but not the threads that would complete them."""
+        """A child inherits jobs, but not the threads that would complete them."""
         if self._process != os.getpid():
-            self._process, self._threads = os.getpid(), None
+            self._process, self._workers = os.getpid(), None
             self._settings = self._settings._replace(executor=None)
             self._memory = sum(job.cost.memory for _, job in self._jobs)
             for _, job in self._jobs:
-                job.future = None
+                job.future = job.attempt_over = None

@@ -2,12 +2,14 @@
 
 import contextlib
 import functools
+import mmap
 import os
 import sys
 from collections.abc import Iterator
 
 _UNKNOWN_MEMORY = 4 << 30  # assumed where the system does not say
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_MAPPED, _RESIDENT, _SHARED, _DATA = 0, 1, 2, 5  # the fields of /proc/self/statm
 
 
 @functools.cache
@@ -19,8 +21,27 @@ def usable_cores() -> int:
 @functools.cache
 def usable_memory() -> int:
     """The bytes beyond which the system would refuse memory, swap, or end the process."""
-    limits = [_physical_memory(), cgroup_memory(), _address_space()]
+    limits = [_physical_memory(), cgroup_memory(), spare_address_space()]
     return min((limit for limit in limits if limit is not None), default=_UNKNOWN_MEMORY)
+
+
+def spare_memory() -> int:
+    """What is usable, less what the process holds now apart from mapped files."""
+    return usable_memory() - (_in_use(_RESIDENT) - _in_use(_SHARED))
+
+
+def spare_address_space() -> int | None:
+    """What `ulimit -v` and `ulimit -d` leave now, if either is set."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    spares = [
+        max(limit - _in_use(field), 0)
+        for kind, field in ((resource.RLIMIT_AS, _MAPPED), (resource.RLIMIT_DATA, _DATA))
+        if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY
+    ]
+    return min(spares, default=None)
 
 
 def return_freed_blocks() -> None:
@@ -79,6 +100,12 @@ def _cgroup_folders(process: str, controller: str) -> Iterator[str]:
 
 
 def _physical_memory() -> int | None:
+    if sys.platform == "win32":
+        import ctypes
+
+        # MEMORYSTATUSEX as eight words: the first holds its own size, and the second the physical memory.
+        status = (ctypes.c_uint64 * 8)(64)
+        return status[1] if ctypes.windll.kernel32.GlobalMemoryStatusEx(status) else None
     with contextlib.suppress(AttributeError, ValueError, OSError):
         pages = os.sysconf("SC_PHYS_PAGES")
         if pages > 0:
@@ -86,17 +113,9 @@ def _physical_memory() -> int | None:
     return None
 
 
-def _address_space() -> int | None:
-    """What `ulimit -v` leaves."""
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
-    if limit == resource.RLIM_INFINITY:
-        return None
-    pages_in_use = sum(_numbers("/proc/self/statm")[:1])
-    return max(limit - pages_in_use * resource.getpagesize(), 0)
+def _in_use(field: int) -> int:
+    pages = _numbers("/proc/self/statm")
+    return pages[field] * mmap.PAGESIZE if pages else 0
 
 
 def _lines(path: str) -> list[str]:

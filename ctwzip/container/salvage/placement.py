@@ -3,12 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ctwzip.container.records import MAX_BLOCK_SIZE, Block, Coding, End, Record, Start, Whole, pack_start
+from ctwzip.container.records import Block, Coding, End, Record, Start, Whole, pack_start
 from ctwzip.container.salvage.scan import Damage, Found
 
-# A gap is believed up to what the damaged bytes could have held, plus this for bytes that are simply gone.
-_FREE_GAP = 1 << 30
-_SHORTEST_BLOCK_RECORD = 31
 _START_RECORD = len(pack_start(0))  # a stream of one block is longer
 
 
@@ -19,13 +16,21 @@ class Placed(NamedTuple):
     record: Record
 
 
-class Placer:
-    """`size` is that of the original so far, gaps included. `note` hears of everything that is amiss."""
+def too_many_to_fill(gap: int, offset: int) -> str:
+    return f"{gap} bytes are missing after byte {offset} of the output: too many to fill; see --max-output"
 
-    def __init__(self, note: Callable[[str], None]) -> None:
+
+class Placer:
+    """`size` is that of the original so far, gaps included. `note` hears of everything that is amiss.
+
+    `room` tells how long a gap may be. A record that claims a longer one is put right after the last.
+    """
+
+    def __init__(self, note: Callable[[str], None], room: Callable[[], int]) -> None:
         self.size = 0
         self.records = 0
         self._note = note
+        self._room = room
         self._stream: int | None = None  # the long stream that is open
         self._base = 0  # the offset of its first byte
         self._chain: int | None = None
@@ -92,8 +97,8 @@ class Placer:
             if not damaged:
                 self._note(f"the start of a stream is missing before offset {record.position}")
         gap = self._base + offset - self.size
-        if gap > _FREE_GAP + damaged // _SHORTEST_BLOCK_RECORD * MAX_BLOCK_SIZE:
-            self._note(f"{gap} bytes are missing after byte {self.size} of the output: too many to fill")
+        if gap > self._room():
+            self._note(too_many_to_fill(gap, self.size))
             self._base -= gap
         elif gap < 0:
             self._note(f"the record at offset {record.position} is repeated or out of order")

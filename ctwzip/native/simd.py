@@ -1,4 +1,4 @@
-"""Vectors of floats or int32 for numba, as plain LLVM vector code: the same bits on every CPU.
+"""Vectors of floats or integers for numba, as plain LLVM vector code: the same bits on every CPU.
 
 Arithmetic operators work lane by lane, and a scalar operand is first converted to the lanes' type.
 Integers wrap, and `>>` shifts zeros in.
@@ -25,7 +25,7 @@ FLOAT_TYPES = {types.float32: ir.FloatType(), types.float64: ir.DoubleType()}
 class Lanes(types.Type):  # type: ignore[misc]
     def __init__(self, scalar: Any, width: int) -> None:
         self.scalar, self.width, self.is_float = scalar, width, scalar in FLOAT_TYPES
-        self.llvm = ir.VectorType(FLOAT_TYPES.get(scalar, INT32), width)
+        self.llvm = ir.VectorType(FLOAT_TYPES.get(scalar) or ir.IntType(scalar.bitwidth), width)
         super().__init__(f"{scalar}x{width}")
 
 

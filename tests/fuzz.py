@@ -23,6 +23,7 @@ from ctwzip.streams.levels import LEVELS
 from ctwzip.streams.options import resolve_decoding
 from ctwzip.streams.salvage import Output, salvage
 from ctwzip.streams.summary import summarise
+from tests import fuzz_members
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
 # The first level of each method of the engine, and the textbook model at its extremes and in between.
@@ -156,6 +157,7 @@ def main():
     faulthandler.enable()
     deadline = time.monotonic() + 60 * arguments.minutes
     outcomes = {subject: collections.Counter() for subject in SUBJECTS}
+    members = collections.Counter()
     for number in itertools.islice(itertools.count(arguments.first), arguments.cases):
         if time.monotonic() > deadline:
             break
@@ -163,9 +165,10 @@ def main():
         faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
         for subject, counts in outcomes.items():
             counts[run_case(subject, number)] += 1
+        members[fuzz_members.run_case(number)] += 1
     faulthandler.cancel_dump_traceback_later()
     print()
-    for subject, counts in outcomes.items():
+    for subject, counts in (outcomes | {"members": members}).items():
         print(f"{subject}: {counts.total()} cases, {dict(counts.most_common())}")
 
 

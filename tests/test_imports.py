@@ -26,7 +26,18 @@ MAY_IMPORT = {
     "__init__": {"streams", "methods"},
     "integrations": {"__init__", "streams"},
     "files": set(),
-    "cli": {"__init__", "sequences", "files", "streams", "container", "methods", "theory", "integrations"},
+    "archive": {"files", "streams", "container"},
+    "cli": {
+        "__init__",
+        "archive",
+        "sequences",
+        "files",
+        "streams",
+        "container",
+        "methods",
+        "theory",
+        "integrations",
+    },
     "__main__": {"cli"},
 }
 

@@ -19,6 +19,8 @@ SUBCOMMANDS = {
     "decompress": ("compress.commands:decompress", "Restore files."),
     "test": ("compress.commands:test", "Verify archives."),
     "list": ("compress.commands:list_", "Show what archives hold."),
+    "pack": ("folders.pack:pack", "Pack files and folders into one compressed tar."),
+    "unpack": ("folders.unpack:unpack", "Restore the files in a compressed tar, or some of them."),
     "analyze": ("analyze:analyze", "Compare predictors' log loss and regret on a file."),
     "tree": ("tree:tree", "Show the most probable context trees of a file."),
 }
@@ -112,6 +114,7 @@ root = click.version_option(__version__, "-V", "--version", message="ctwzip %(ve
             *options.CODING,
             *options.DECOMPRESSING,
             options.QUICK,
+            options.MEMBERS,
             options.JSON,
         ],
         help="Compress or restore files by context-tree weighting.\n\n"
@@ -121,7 +124,7 @@ root = click.version_option(__version__, "-V", "--version", message="ctwzip %(ve
             "ctwzip book1                   write book1.ctw",
             "ctwzip -d book1.ctw            restore book1",
             "ctwzip -dc book1.ctw | less    read it",
-            "tar -I ctwzip -cf a.tar.ctw a  pack a folder",
+            "ctwzip pack project            write project.tar.ctw",
             "ctwzip compress --help         help on a command",
         ),
     )

@@ -102,7 +102,7 @@ def streams_before(source: Source, position: int) -> Iterator[_Stream]:
 
 
 def _stream_before(source: Source, limit: int) -> _Stream:
-    _jump_to_last_magic(source, limit)
+    jump_to_last_magic(source, limit)
     record = peek_record(source)
     last = record.content
     if isinstance(last, Whole | End):
@@ -119,7 +119,7 @@ def _stream_before(source: Source, limit: int) -> _Stream:
     raise damaged(limit, "no stream ends there")
 
 
-def _jump_to_last_magic(source: Source, limit: int) -> None:
+def jump_to_last_magic(source: Source, limit: int) -> None:
     window = _FIRST_WINDOW
     while limit >= len(MAGIC):
         start = max(limit - window, 0)

@@ -10,6 +10,7 @@ from ctwzip.streams.levels import LEVELS
 from tests import inputs
 from tests.archives import assemble, coded_blocks, flip, noise, reframe, split, text
 from tests.golden.check import DICTIONARY, FOLDER, MANIFEST
+from tests.tars import indexed, varied_tar
 
 FAMILIES = {"fast": 1, "default": 6, "strong": 9}
 SKIPPABLE_TAG = 0x2C
@@ -54,6 +55,7 @@ def good_archives():
     yield "concatenated", (first[0] + second[0], first[1] + bytes(7) + second[1] + bytes(512))
     start, *rest = split(second[1])
     yield "skippable", (second[0], with_skippable(start, rest))
+    yield "members", (varied_tar(), indexed(varied_tar(), level=1))
 
 
 def with_skippable(start, rest):

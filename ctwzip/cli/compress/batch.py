@@ -24,8 +24,11 @@ class Batch(Task):
     def run(self) -> int:
         status = super().run()
         if self._request.action == "list":
-            self._listing.finish()
+            self._finish_listing()
         return status
+
+    def _finish_listing(self) -> None:
+        self._listing.finish()
 
     def _paths(self) -> Iterator[str]:
         request = self._request

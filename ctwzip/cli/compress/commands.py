@@ -9,6 +9,10 @@ from ctwzip.cli.parameters import PATH, examples
 
 
 def perform(request: Request) -> None:
+    if request.members:
+        from ctwzip.cli.folders.listing import MemberBatch
+
+        MemberBatch(request).perform()
     Batch(request).perform()
 
 
@@ -48,7 +52,8 @@ test = _command(
 list_ = _command(
     "list",
     "Show the sizes, methods and memory needs of archives, without decoding.",
-    [options.JSON],
+    [options.MEMBERS, options.JSON, *options.CODING],
     "ctwzip list *.ctw",
     "ctwzip list --json book1.ctw",
+    "ctwzip list --members project.tar.ctw",
 )

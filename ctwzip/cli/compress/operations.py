@@ -3,6 +3,7 @@
 import collections
 from collections.abc import Iterable
 
+from ctwzip.archive.watcher import PURPOSE, TarWatcher
 from ctwzip.cli.compress.feedback import Feedback
 from ctwzip.cli.compress.request import Request
 from ctwzip.container.source import Source
@@ -29,7 +30,9 @@ def compress(
     feedback.load_kernel(plan.recipe, decoding=False)
     if verify:
         feedback.load_kernel(plan.recipe)
-    encoder = Encoder(plan, settings, target.write, verify=verify, progress=feedback.progress)
+    encoder = Encoder(
+        plan, settings, target.write, annex=TarWatcher(), verify=verify, progress=feedback.progress
+    )
     try:
         for chunk in chunks:
             encoder.write(memoryview(chunk))
@@ -103,9 +106,21 @@ class Operation:
         source = Source(self._source)
         if self._request.quick:
             summarise(source, check_payloads=True, progress=self.feedback.progress)
+        elif source.seekable and self._has_member_index(source):
+            from ctwzip.archive.reader import MemberReader
+
+            reader = MemberReader(self._source, self._settings, self.feedback.decoder)
+            collections.deque(reader.scan(), maxlen=0)  # holds the index against the tar
         else:
             collections.deque(self.feedback.decoder(source).read(), maxlen=0)  # keeps no block
         self.report = "OK"
+
+    def _has_member_index(self, source: Source) -> bool:
+        from ctwzip.container.annex import find_annexes
+
+        found = find_annexes(source, PURPOSE) is not None
+        source.jump(0)
+        return found
 
     def summarise(self) -> Summary:
         return summarise(Source(self._source))

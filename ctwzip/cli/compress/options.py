@@ -37,15 +37,18 @@ def _level(level: int) -> click.Option:
     )
 
 
+OUTPUT = click.Option(["-o", "--output"], type=PATH, metavar="FILE", help="Write to FILE.")
+STDOUT = flag("-c", "--stdout", help="Write to standard output.")
+QUIET = flag("-q", "--quiet", help="Show errors only, and no progress.")
 COMMON = [
     flag("-f", "--force", help="Replace outputs, follow links, and use a terminal for archives."),
     flag("-r", "--recursive", help="Take the files in folders, at any depth."),
-    flag("-q", "--quiet", help="Show errors only, and no progress."),
+    QUIET,
     flag("-v", "--verbose", help="Report on each file."),
 ]
 WRITING = [
-    click.Option(["-o", "--output"], type=PATH, metavar="FILE", help="Write to FILE."),
-    flag("-c", "--stdout", help="Write to standard output."),
+    OUTPUT,
+    STDOUT,
     flag("-k", "--keep", help="Keep the input, as by default."),
     flag("--rm", help="Remove the input once the output is verified and on disk."),
 ]
@@ -88,4 +91,5 @@ DECOMPRESSING = [
     flag("--salvage", help="Recover the intact blocks of a damaged archive."),
 ]
 QUICK = flag("--quick", help="Test the framing and the payloads' checksums, without decoding.")
+MEMBERS = flag("--members", help="List the files in a compressed tar.")
 JSON = flag("--json", help="List as JSON.")

@@ -41,6 +41,7 @@ class Request(NamedTuple):
     salvage: bool = False
     quick: bool = False
     json: bool = False
+    members: bool = False
 
     @property
     def removes(self) -> bool:
@@ -52,7 +53,7 @@ class Request(NamedTuple):
 
     @property
     def runs_models(self) -> bool:
-        return self.action != "list" and not self.quick
+        return self.members or (self.action != "list" and not self.quick)
 
     def follows_link(self, path: str) -> bool:
         return self.force or not self.writes or self.chosen_output(path) == STANDARD
@@ -85,6 +86,7 @@ class Request(NamedTuple):
             (self.salvage and self.span is not None, "--salvage and --range exclude each other"),
             (self.quick and self.action != "test", "--quick needs -t"),
             (self.json and self.action != "list", "--json needs -l"),
+            (self.members and self.action != "list", "--members needs -l"),
             (self.depth is not None and self.model != "textbook", "--depth needs --model textbook"),
         ):
             if wrong:

@@ -1,0 +1,94 @@
+"""`Archive`: a compressed tar, opened for its members."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from ctwzip.archive.arguments import Name, as_names, fail
+from ctwzip.archive.member import Member
+from ctwzip.archive.member_file import MemberFile
+from ctwzip.archive.reader import MemberReader
+from ctwzip.files.errors import OnError, Refusal
+from ctwzip.streams.options import DecodeOptions, resolve_decoding
+from ctwzip.streams.paths import PrivatePosition
+
+if TYPE_CHECKING:
+    from ctwzip.streams.file import PathOrFile
+
+
+class Archive:
+    """`file` is a path, or a binary file object, which stays open. The options are those of `decompress`.
+
+    A file that cannot seek serves one call of `members` or `unpack`. Use it from one thread at a time.
+    """
+
+    def __init__(self, file: PathOrFile, **options: Unpack[DecodeOptions]) -> None:
+        settings = resolve_decoding(options)
+        with contextlib.ExitStack() as stack:
+            opened: Any = file
+            if isinstance(file, str | bytes | os.PathLike):
+                opened = stack.enter_context(io.FileIO(file))
+                if hasattr(os, "pread") and os.path.isfile(file):  # so that forked workers can share it
+                    opened = PrivatePosition(opened)
+            elif not hasattr(file, "read") or isinstance(file, io.TextIOBase):
+                raise TypeError("file must be a path, or a binary file object with a read method")
+            self._reader = stack.enter_context(contextlib.closing(MemberReader(opened, settings)))
+            self._resources = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._resources.close()
+
+    @property
+    def has_index(self) -> bool:
+        """Without an index of members, finding any of them takes decoding all."""
+        return self._reader.has_index
+
+    def members(self) -> Iterator[Member]:
+        """Yield them in the tar's order."""
+        return self._reader.members()
+
+    def member(self, name: Name) -> Member:
+        """Return the last member of that name, or raise KeyError."""
+        return self._reader.member(os.fsdecode(name))
+
+    def open(self, name: Name) -> io.BufferedReader:
+        """Return a file's content as a seekable binary file, which decodes only the blocks that are read."""
+        try:
+            member = self._reader.original(self.member(name))
+            if member.kind != "file":
+                raise Refusal(f"a {member.kind} has no content to read", member.name)
+        except Refusal as error:
+            fail(error)
+        entry, _ = self._reader.fetch(member)
+        return io.BufferedReader(MemberFile(self._reader.content, entry))
+
+    def read(self, name: Name) -> bytes:
+        """Return a file's content."""
+        with self.open(name) as file:
+            return file.read()
+
+    def unpack(
+        self,
+        folder: Name = os.curdir,
+        patterns: Name | Iterable[Name] | None = None,
+        *,
+        force: bool = False,
+        on_error: OnError = fail,
+    ) -> None:
+        """Write all members into `folder`, or those that names or shell patterns choose.
+
+        force: replace files that are there.
+        on_error: hears of each member that is refused or cannot be written. By default that is raised.
+        """
+        chosen = None if patterns is None else as_names(patterns)
+        self._reader.unpack(os.fsdecode(folder), chosen, force, on_error)

@@ -1,0 +1,23 @@
+"""What the public functions do with the arguments that they share."""
+
+import os
+from collections.abc import Iterable
+from typing import NoReturn, TypeAlias
+
+from ctwzip.files.errors import Refusal
+
+Name: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+
+def as_names(names: Name | Iterable[Name]) -> list[str]:
+    """One name is not taken for a list of its letters."""
+    return [
+        os.fsdecode(name) for name in ([names] if isinstance(names, str | bytes | os.PathLike) else names)
+    ]
+
+
+def fail(error: Exception) -> NoReturn:
+    """The default `on_error`. In a traceback, the message itself must name the file."""
+    if isinstance(error, Refusal) and error.filename is not None:
+        error.args = (f"{error.filename}: {error}",)
+    raise error

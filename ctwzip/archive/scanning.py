@@ -1,0 +1,116 @@
+"""Read the members of a tar from an archive's decoded bytes."""
+
+from collections.abc import Iterator
+from typing import Protocol, TypeAlias
+
+from ctwzip.archive.headers import DamagedTarError, Entry, HeaderParser, Records, not_a_tar
+from ctwzip.archive.member import SECTOR, sectors
+from ctwzip.errors import CorruptError, TruncatedError
+
+Pieces: TypeAlias = Iterator[tuple[int, bytes]]  # of a file, each after its place in the file
+
+_PIECE_SIZE = 1 << 25  # several blocks, so that they are decoded side by side
+
+
+class Content(Protocol):
+    """The decoded bytes. Each call falls short only at their end."""
+
+    def read(self, size: int, /) -> bytes: ...
+
+    def seek(self, offset: int, /) -> int: ...
+
+
+class Forwards:
+    """The content of blocks that come one after another."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = blocks
+        self._unread = memoryview(b"")
+        self._position = 0
+
+    def read(self, size: int, /) -> bytes:
+        return b"".join(self._take(size))
+
+    def seek(self, offset: int, /) -> int:
+        for _ in self._take(offset - self._position):
+            pass
+        return self._position
+
+    def _take(self, size: int) -> Iterator[memoryview]:
+        while size > 0:
+            if not self._unread:
+                if (block := next(self._blocks, None)) is None:
+                    return
+                self._unread = memoryview(block)
+            part, self._unread = self._unread[:size], self._unread[size:]
+            self._position += len(part)
+            size -= len(part)
+            yield part
+
+
+def entries(content: Content) -> Iterator[Entry]:
+    """Yield every member, also of tars that were joined. Its data may be read before the next comes."""
+    offset, after_end = 0, False
+    defaults: Records = {}
+    while header := content.read(SECTOR):
+        if offset and len(header) < SECTOR and not any(header):
+            return
+        try:
+            entry, following = _parse(content, offset, header, defaults)
+        except DamagedTarError:
+            if after_end:
+                raise CorruptError(
+                    f"data that is no tar follows the tar inside, at offset {offset}"
+                ) from None
+            raise
+        after_end = entry is None
+        if entry is None:
+            defaults.clear()
+        else:
+            yield entry
+        if content.seek(following) != following:
+            raise _cut_short()
+        offset = following
+    if not offset:
+        raise not_a_tar()
+
+
+def entry_at(content: Content, offset: int) -> Entry | None:
+    content.seek(offset)
+    return _parse(content, offset, content.read(SECTOR), {})[0]
+
+
+def pieces(content: Content, entry: Entry) -> Pieces:
+    """Yield the data of the entry just read."""
+    for extent in entry.extents:
+        for start in extent[::_PIECE_SIZE]:
+            yield start, read_exactly(content, min(extent.stop - start, _PIECE_SIZE))
+    # A seek past the padding would hide from the decoder that reading goes straight on.
+    read_exactly(content, SECTOR * sectors(entry.data_size) - entry.data_size)
+
+
+def read_exactly(content: Content, size: int) -> bytes:
+    data = content.read(size)
+    if len(data) < size:
+        raise _cut_short()
+    return data
+
+
+def _parse(content: Content, offset: int, header: bytes, defaults: Records) -> tuple[Entry | None, int]:
+    """Return what begins with this sector, and the offset after it."""
+    if len(header) < SECTOR:
+        raise DamagedTarError(offset, "it ends inside a header") if offset else not_a_tar()
+    parser = HeaderParser(offset, defaults).parse()
+    offset += next(parser)
+    try:
+        while True:
+            size = parser.send(header)
+            header = read_exactly(content, size)
+            offset += size
+    except StopIteration as done:
+        entry: Entry | None = done.value
+        return entry, offset if entry is None else entry.next_offset
+
+
+def _cut_short() -> TruncatedError:
+    return TruncatedError("the tar inside is cut short")

@@ -1,0 +1,1 @@
+"""The commands pack and unpack, and the listing of members."""

@@ -1,0 +1,203 @@
+"""Reading and unpacking members, and all that unpacking refuses."""
+
+import io
+import os
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import ctwzip
+from ctwzip.archive import Archive
+from tests.archives import CountingExecutor, Pipe, flip, noise, split, text
+from tests.tars import MTIME, entry, folder, hardlink, indexed, snapshot, symlink, tar_of, varied_tar
+
+WAYS = {
+    "index": lambda data: io.BytesIO(indexed(data)),
+    "no index": lambda data: io.BytesIO(ctwzip.compress(data, 1)),
+    "pipe": lambda data: Pipe(indexed(data)),
+}
+NOISE = {f"file{number}": noise(3000, number) for number in range(40)}
+
+
+def unpack(*entries, patterns=None, way="index", **options):
+    """Unpack into `out`, and return the complaints."""
+    errors = []
+    with Archive(WAYS[way](tar_of(*entries))) as archive:
+        archive.unpack("out", patterns, on_error=errors.append, **options)
+    return [f"{error.filename}: {error}" for error in errors]
+
+
+def contents(root="out"):
+    return {name: content for name, content in snapshot(root, metadata=False).items() if content is not None}
+
+
+@pytest.fixture(scope="module")
+def in_blocks():
+    return indexed(tar_of(*(entry(*each) for each in NOISE.items())), block_size=8192)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_everything_comes_back_as_tarfile_restores_it(way):
+    Archive(WAYS[way](varied_tar())).unpack("out")
+    with tarfile.open(fileobj=io.BytesIO(varied_tar())) as tar:
+        tar.extractall("expected", filter="data")
+    assert snapshot("out", metadata=False) == snapshot("expected", metadata=False)
+    found = snapshot("out")
+    assert found["top"][1:] == ("drwxr-xr-x", MTIME)
+    assert found["top/a.txt"][1:] == ("-rw-r-----", MTIME)
+    assert found["top/caf\udce9"][1] == "-rwxr-xr-x"
+    assert found["top/long"][1] == "drwxr-xr-x"
+    assert os.path.samefile("out/top/hard", "out/top/a.txt")
+
+
+def test_a_fraction_of_a_second_is_restored():
+    unpack(entry("a", pax_headers={"mtime": f"{MTIME}.123456789"}))
+    assert os.stat("out/a").st_mtime_ns // 1000 == MTIME * 10**6 + 123456
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(
+    ("patterns", "expected"),
+    [
+        ("a", "a/b.c a/d/e.c"),
+        (["./a/d/", "ab"], "a/d/e.c ab"),
+        ("*.c", "a/b.c a/d/e.c x[1].c"),
+        ("?/d", "a/d/e.c"),
+        ("x[1].c", "x[1].c"),
+        (".", "a/b.c a/d/e.c ab x[1].c"),
+        ([], ""),
+    ],
+)
+def test_names_folders_and_patterns_choose_members(way, patterns, expected):
+    names = ("./a/b.c", "a/d/e.c", "ab", "/x[1].c")
+    assert unpack(*map(entry, names), patterns=patterns, way=way) == []
+    assert sorted(contents()) == expected.split()
+
+
+def test_a_pattern_that_matches_nothing_is_reported():
+    assert unpack(entry("a"), patterns=["a", "b*"]) == ["b*: not found in the archive"]
+
+
+def test_one_member_takes_only_its_blocks(in_blocks):
+    for use in (lambda archive: archive.read("file20"), lambda archive: archive.unpack("out", "file20")):
+        executor = CountingExecutor()
+        with Archive(io.BytesIO(in_blocks), executor=executor, threads=4) as archive:
+            use(archive)
+            assert executor.submitted == 2  # it lies across an edge
+            assert archive.read("./file20") == NOISE["file20"]
+    assert contents() == {"file20": NOISE["file20"]}
+
+
+def test_damage_leaves_whole_files_only_and_spares_other_members(in_blocks):
+    records = split(in_blocks)
+    records[10] = flip(records[10], -1)  # the block in which file20 ends
+    archive = Archive(io.BytesIO(b"".join(records)))
+    with pytest.raises(ctwzip.CorruptError):
+        archive.unpack("out")
+    assert contents() == dict(list(NOISE.items())[:20])
+    assert archive.read("file39") == NOISE["file39"]
+
+
+def test_open_members_are_independent_files(in_blocks):
+    with (
+        Archive(io.BytesIO(in_blocks)) as archive,
+        archive.open("file3") as one,
+        archive.open("file30") as two,
+    ):
+        assert (
+            one.read(10) + two.read() + one.read()
+            == NOISE["file3"][:10] + NOISE["file30"] + NOISE["file3"][10:]
+        )
+        assert two.seek(-5, io.SEEK_END) == 2995
+        assert two.read(99) == NOISE["file30"][-5:]
+
+
+def test_reading_names_what_is_wrong():
+    archive = Archive(io.BytesIO(indexed(varied_tar())))
+    assert archive.read("top/hard") == text(700)
+    with pytest.raises(KeyError, match="no member 'nothing'"):
+        archive.read("nothing")
+    with pytest.raises(ctwzip.CTWError, match="top/soft: a symlink has no content"):
+        archive.read("top/soft")
+    with pytest.raises(io.UnsupportedOperation, match="cannot seek"):
+        Archive(Pipe(indexed(varied_tar()))).read("top/a.txt")
+
+
+@pytest.mark.parametrize("force", [False, True])
+@pytest.mark.parametrize(
+    ("entries", "cause"),
+    [
+        ([entry("../victim", b"x")], "holds '..'"),
+        ([entry("a/../../victim", b"x")], "holds '..'"),
+        ([symlink("up", ".."), entry("up/victim", b"x")], "leads out"),
+        ([symlink("up", "/")], "leads out"),
+        ([hardlink("own", "../victim")], "leads out"),
+        ([symlink("a", "b/.."), symlink("b", "."), entry("a/victim", b"x")], "leads out"),
+        ([symlink("a", "b/../victim"), symlink("b", "."), entry("a", b"x")], "leads out"),
+        ([symlink("here", "."), entry("here/file")], "is a symbolic link"),
+        ([symlink("a", "b/.."), symlink("b", "."), folder("a", 0o700)], "leads out"),
+        ([entry("pipe", type=tarfile.FIFOTYPE)], "a FIFO or a device"),
+        ([entry(".", b"x")], "is a directory"),
+        ([entry("n" * 300)], "too long"),
+        ([entry("n/" * 20_000 + "n")], "too long"),
+    ],
+)
+def test_nothing_outside_is_touched_and_the_rest_is_unpacked(entries, cause, force):
+    Path("victim").write_bytes(b"safe")
+    before = snapshot(".")["victim"], os.stat(".").st_mode
+    errors = unpack(*entries, entry("harmless", b"fine"), force=force)
+    assert cause in errors[0]
+    assert sorted(os.listdir()) == ["out", "victim"]
+    assert (snapshot(".")["victim"], os.stat(".").st_mode) == before
+    assert os.stat("victim").st_nlink == 1
+    assert contents()["harmless"] == b"fine"
+
+
+def test_an_absolute_name_lands_inside(tmp_path):
+    assert unpack(entry(str(tmp_path / "victim"), b"x")) == []
+    assert contents() == {str(tmp_path / "victim").lstrip("/"): b"x"}
+
+
+def test_nothing_is_replaced_without_force():
+    unpack(entry("a", b"old"), symlink("b", "a"), entry("c", b"old"), folder("d", 0o700))
+    before = snapshot("out")
+    new = [entry("a", b"new"), entry("b", b"b"), symlink("c", "b"), folder("d"), hardlink("e", "a")]
+    assert unpack(*new) == [f"out/{name}: already exists; -f replaces it" for name in "abc"]
+    assert snapshot("out") == before | {"e": (b"new", "-rw-r--r--", MTIME)}
+    assert unpack(*new, force=True) == []
+    assert contents() == {"a": b"new", "b": b"b", "c": "b", "e": b"new"}
+    assert snapshot("out")["d"][1] == "drwxr-xr-x"
+
+
+def test_by_default_the_first_refusal_is_raised():
+    unpack(entry("a"))
+    with pytest.raises(ctwzip.CTWError, match="out/a: already exists"):
+        Archive(WAYS["index"](tar_of(entry("a")))).unpack("out")
+
+
+def test_a_folder_and_a_file_never_give_way_to_each_other():
+    unpack(entry("file", b"kept"), entry("folder/inner", b"kept"))
+    assert len(unpack(folder("file"), entry("folder"), force=True)) == 2
+    assert contents() == {"file": b"kept", "folder/inner": b"kept"}
+
+
+@pytest.mark.parametrize("way", ["index", "no index"])
+def test_a_later_member_wins_and_a_hard_link_keeps_the_earlier_data(way):
+    entries = [
+        entry("a", b"first"),
+        hardlink("b", "a"),
+        hardlink("c", "b"),
+        entry("a", b"second"),
+        hardlink("a", "a"),
+    ]
+    assert unpack(*entries, patterns="c", way=way) == []
+    assert contents() == {"c": b"first"}
+    assert unpack(*entries, way=way, force=True) == []
+    assert contents() == {"a": b"second", "b": b"first", "c": b"first"}
+
+
+def test_a_hard_link_without_its_data_is_reported():
+    assert "the archive lacks" in unpack(hardlink("b", "a"))[0]
+    assert "gone by in the pipe" in unpack(entry("a"), hardlink("b", "a"), patterns="b", way="pipe")[0]
+    assert contents() == {}

@@ -1,0 +1,166 @@
+"""pack, list --members and unpack, as commands."""
+
+import json
+import os
+import re
+import resource
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+import ctwzip
+from tests.archives import noise, text
+from tests.tars import MTIME, entry, hardlink, index_of, indexed, plant, snapshot, symlink, tar_of
+
+needs_tar = pytest.mark.skipif(not shutil.which("tar"), reason="no tar here")
+MANUAL = Path(ctwzip.__file__).parents[1] / "docs/folders.md"
+TWO = tar_of(entry("a", text(600)), entry("b", text(700, 1)))
+
+
+@needs_tar
+def test_ctwzip_and_tar_unpack_what_either_packed(run, tmp_path):
+    plant(tmp_path / "in/tree")
+    run.shell("""set -e; umask 022; mkdir b d
+        ctwzip pack -1 -C in tree; tar -I 'ctwzip -1' -cf piped.ctw -C in tree
+        ctwzip unpack tree.tar.ctw -C a; tar -I ctwzip -xf tree.tar.ctw -C b
+        ctwzip unpack piped.ctw -C c; cd d; ctwzip pack -1c -C ../in tree | ctwzip unpack -""")
+    for folder in "abcd":
+        assert snapshot(tmp_path / folder) == snapshot(tmp_path / "in")
+
+
+def test_a_tar_gets_its_index_from_a_file_and_from_a_pipe(run, tmp_path):
+    (tmp_path / "a.tar").write_bytes(TWO)
+    assert run.out("-1c", "a.tar") == run.out("-1", input=TWO) == indexed(TWO) != ctwzip.compress(TWO, 1)
+
+
+def test_other_data_imports_only_the_watcher(run, book):
+    _, lines = run("-1c", "book", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in lines}
+    assert {name for name in imported if "archive." in name or name == "tarfile"} == {
+        "ctwzip.archive.watcher"
+    }
+
+
+def test_the_listing_is_escaped_and_the_same_without_an_index(run, tmp_path):
+    data = tar_of(entry("a\n\x1b[2J\udcff", b"abc", mode=0o4750), symlink("b", "\a"), hardlink("é", "c"))
+    (tmp_path / "new.ctw").write_bytes(indexed(data))
+    (tmp_path / "old.ctw").write_bytes(ctwzip.compress(data, 1))
+    expected = (
+        "-rwsr-x---            3 2023-11-14 22:13  a\\n\\x1b[2J\\xff\n"
+        "lrw-r--r--            0 2023-11-14 22:13  b -> \\x07\n"
+        "hrw-r--r--            0 2023-11-14 22:13  é link to c\n"
+    )
+    assert run.out("list", "--members", "new.ctw", env={"TZ": "UTC"}).decode() == expected
+    both = run.out("-l", "--members", "old.ctw", "-", input=indexed(data), env={"TZ": "UTC"})
+    assert both.decode() == f"old.ctw:\n{expected}\n(stdin):\n{expected}"
+
+
+def test_json_stays_valid_past_an_archive_that_fails(run, tmp_path, packed):
+    (tmp_path / "a.ctw").write_bytes(indexed(tar_of(entry('"\udcff\n', b"abc"))))
+    output, [line] = run("list", "--members", "--json", "a.ctw", "packed.ctw", "a.ctw", status=1)
+    assert "packed.ctw: it holds no tar" in line
+    member = {"name": '"\udcff\n', "kind": "file", "size": 3, "mode": 0o644, "mtime": MTIME, "target": ""}
+    assert json.loads(output) == [{"archive": "a.ctw", **member, "offset": 0}] * 2
+    assert json.loads(run("list", "--members", "--json", "packed.ctw", status=1)[0]) == []
+
+
+def test_unpack_reports_each_refusal_escaped_and_goes_on(run, tmp_path):
+    (tmp_path / "a.ctw").write_bytes(indexed(tar_of(entry("../\x1b"), entry("b\n", b"x"), entry("c"))))
+    _, lines = run("unpack", "-v", "a.ctw", "../*", "b*", "d", status=1)
+    assert lines == [
+        "ctwzip: ../\\x1b: not unpacked: its name holds '..'",
+        "b\\n",
+        "ctwzip: d: not found in the archive",
+    ]
+    assert run.error("unpack", "a.ctw", "b*") == "b\\n: already exists; -f replaces it"
+    run.out("unpack", "-f", "a.ctw", "b*")
+
+
+def test_pack_reports_a_file_that_fails_and_keeps_the_rest(run, book):
+    _, lines = run("pack", "-1v", "-o", "a.ctw", "book", "missing", status=1)
+    assert lines[:2] == ["ctwzip: missing: No such file or directory", "book"]
+    assert lines[2].startswith("a.ctw: 10240 -> ")
+    assert run.out("list", "--members", "a.ctw").endswith(b"  book\n")
+
+
+def test_test_finds_an_index_that_disagrees(run, tmp_path):
+    (tmp_path / "good.ctw").write_bytes(indexed(TWO))
+    (tmp_path / "bad.ctw").write_bytes(indexed(TWO, index_of(tar_of(entry("a", text(600))))))
+    assert run.error("test", "good.ctw", "bad.ctw").startswith("bad.ctw: the index of members disagrees")
+
+
+def test_the_dictionary_serves_all_three(run, tmp_path, book, data):
+    (tmp_path / "sample").write_bytes(data[:2000])
+    run.out("pack", "-D", "sample", "book")
+    assert "dictionary" in run.error("unpack", "book.tar.ctw", "-C", "out")
+    piped = (tmp_path / "book.tar.ctw").read_bytes()
+    assert run.out("list", "--members", "-D", "sample", input=piped).endswith(b"  book\n")
+    run.out("unpack", "-D", "sample", "book.tar.ctw", "-C", "out")
+    assert (tmp_path / "out/book").read_bytes() == data
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ("pack", 2, "Missing argument"),
+        ("pack book packed.ctw", 2, "-o must name"),
+        ("pack -c -o x book", 2, "-o and -c"),
+        ("pack -o packed.ctw book", 1, "already exists"),
+        ("pack -f -o book book", 1, "same file"),
+        ("unpack book -C out", 1, "book: not a ctwzip"),
+        ("unpack packed.ctw -C out", 1, "holds no tar"),
+        ("--members book", 2, "--members needs -l"),
+    ],
+)
+def test_what_cannot_be_done_is_one_line_and_changes_nothing(run, book, packed, arguments, status, cause):
+    assert cause in run.error(*arguments.split(), status=status)
+
+
+def test_a_signal_leaves_no_partial_file(run, tmp_path):
+    archive = indexed(tar_of(entry("whole", b"x"), entry("large", noise(400_000))), block_size=10_000)
+    process = run.start("unpack", "-T1", "-")
+    process.stdin.write(archive[:200_000])
+    process.stdin.flush()
+    while not (tmp_path / "whole").exists():
+        run.temporary_file()
+    run.temporary_file()
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == -signal.SIGINT
+    assert os.listdir(tmp_path) == ["whole"]
+
+
+def test_a_file_that_cannot_be_written_is_left_out(run, tmp_path):
+    archive = indexed(tar_of(entry("large", noise(50_000)), entry("small", b"x")))
+    ctwzip.decompress(archive)  # compiles, which the limit would hinder
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    _, lines = run(
+        "unpack", "-", input=archive, preexec_fn=limit, env={"PYTHONDONTWRITEBYTECODE": "1"}, status=1
+    )
+    assert lines == ["ctwzip: large: File too large"]
+    assert run.contents() == {"small": b"x"}
+
+
+def test_beside_files_of_their_names_the_old_meaning_and_the_new_both_work(run, tmp_path, book):
+    for name in ("pack", "unpack"):
+        (tmp_path / name).write_bytes(b"x")
+    run.out("pack", "-1", "unpack")
+    run.out("pack", "-1", "-o", "a.tar.ctw", "book")
+    book.unlink()
+    run.out("unpack", "a.tar.ctw")
+    assert set(run.contents()) == {"pack", "pack.ctw", "unpack", "unpack.ctw", "a.tar.ctw", "book"}
+
+
+def test_the_manuals_examples_run(run, tmp_path, monkeypatch):
+    plant(tmp_path / "project")
+    (tmp_path / "notes.txt").write_bytes(b"notes")
+    manual = MANUAL.read_text("utf-8")
+    run.shell("set -e\n" + re.search(r"```sh\n(.*?)```", manual, re.DOTALL)[1])
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
+    for folder in ("out", "two", "restored"):
+        assert (tmp_path / folder / "project/docs/guide.txt").read_bytes() == text(3000, 1)

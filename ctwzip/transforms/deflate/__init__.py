@@ -1,0 +1,20 @@
+"""The deflate layer: open the streams in gzip, zip, PDF and PNG files, and restore them bit for bit.
+
+`Scanner` cuts the input into segments. `open_segment` turns one into plain bytes, and `restore` turns those
+back. docs/methods/deflate.md is the specification.
+"""
+
+from collections.abc import Callable
+
+from ctwzip.transforms.deflate import corrections, inflater, rows
+from ctwzip.transforms.deflate.opening import Opened, open_segment
+from ctwzip.transforms.deflate.restoring import memory_needed, restore
+from ctwzip.transforms.deflate.scanner import Scanner, Segment
+
+__all__ = ["Opened", "Scanner", "Segment", "memory_needed", "open_segment", "prepare", "restore"]
+
+
+def prepare(decoding: bool, on_compile: Callable[[], None] | None = None) -> None:
+    """Load all kernels of a direction now. Otherwise each is loaded when the data first needs it."""
+    for kernel in [corrections.CORRECT, rows.CONVERT] + ([] if decoding else [inflater.READ]):
+        kernel.load(on_compile)

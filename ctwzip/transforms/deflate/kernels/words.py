@@ -1,0 +1,53 @@
+"""Reading and writing several bytes at once, and functions that are called rather than inlined."""
+
+from typing import Any, cast
+
+import numpy as np
+from llvmlite import ir
+from numba import extending, types
+
+from ctwzip.native.jit import OPTIONS, Array, Function, address, intrinsic, leading_zeros
+
+WORD = ir.IntType(64)
+
+
+def routine(function: Function) -> Function:
+    """Like `kernel`, but compiled once for all constant arguments, and inlined only where LLVM sees fit."""
+    return cast(Function, extending.register_jitable(**{**OPTIONS, "forceinline": False})(function))
+
+
+@intrinsic
+def load_word(_: Any, array: Any, index: Any) -> Any:
+    """Read eight bytes at any address, the first in the lowest bits."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.load(
+            builder.bitcast(address(context, builder, array, *args), WORD.as_pointer()), align=1
+        )
+
+    return types.int64(array, types.int64), emit
+
+
+@intrinsic
+def store_word(_: Any, array: Any, index: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        pointer = address(context, builder, array, args[0], args[1])
+        builder.store(args[2], builder.bitcast(pointer, WORD.as_pointer()), align=1)
+
+    return types.void(array, types.int64, types.int64), emit
+
+
+@routine
+def item(array: Array, index: int) -> int:
+    """Return `array[index]` as a signed number, without numba's test for a negative index."""
+    return int(np.int64(array[np.uint64(index)]))
+
+
+@routine
+def bit_length(number: int) -> int:
+    return int(63 - leading_zeros(2 * number + 1))
+
+
+@routine
+def low_bits(word: int, count: int) -> int:
+    return word & (1 << count) - 1

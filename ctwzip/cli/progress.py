@@ -6,7 +6,7 @@ import threading
 import time
 from typing import Any
 
-from ctwzip.cli.messages import say
+from ctwzip.cli.messages import on_stderr, say
 from ctwzip.tables import printable
 
 _DELAY_SECONDS = 0.5
@@ -26,25 +26,25 @@ class ProgressBar:
         self._lock = threading.Lock()
 
     def advance(self, count: int) -> None:
-        with self._lock:
+        with self._lock, on_stderr():
             self._done += count
             if self._bar is not None:
                 self._bar.update(count)
             elif not self._closed and self._done != self._total and time.monotonic() >= self._due:
-                self._bar = self._open_bar()
+                self._bar = None if sys.stderr is None else self._open_bar()
 
     def say(self, line: str, prefix: str = "ctwzip: ") -> None:
         """Print a line without tearing the bar."""
-        with self._lock:
+        with self._lock, on_stderr():
             if self._bar is not None:
                 self._bar.clear()
             say(line, prefix)
 
     def close(self) -> None:
-        with self._lock:
-            if self._bar is not None:
-                self._bar.close()
-            self._bar, self._closed = None, True
+        with self._lock, on_stderr():
+            bar, self._bar, self._closed = self._bar, None, True
+            if bar is not None:
+                bar.close()
 
     def _open_bar(self) -> Any:
         from tqdm import tqdm

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from typing import NoReturn
@@ -9,7 +10,10 @@ from typing import NoReturn
 from ctwzip.files.temporary import remove_temporary_files, temporary_files_lock
 
 _SIGPIPE: int | None = getattr(signal, "SIGPIPE", None)
-_FATAL = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_FATAL = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+]
+_CONTROL_C_EXIT = 0xC000013A - (1 << 32)  # the status by which Windows reports an interrupted process
 _POLL_SECONDS = 0.2  # a signal need not interrupt a wait on every system
 
 
@@ -53,6 +57,8 @@ def run_guarded(work: Callable[[], int]) -> int:
 def _die_by(number: int) -> NoReturn:
     with temporary_files_lock:
         remove_temporary_files()
+        if sys.platform == "win32":  # where no process dies by a signal
+            os._exit(_CONTROL_C_EXIT)
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
         os._exit(128 + number)  # the first process of a container survives its own signal

@@ -1,5 +1,6 @@
 """Unbuffered reading and writing of an open file, with errors that name it."""
 
+import errno
 import io
 import os
 import stat
@@ -21,6 +22,9 @@ class Channel:
     def is_regular(self) -> bool:
         return stat.S_ISREG(self.status.st_mode)
 
+    def fileno(self) -> int:
+        return self.descriptor
+
     def read(self, size: int, /) -> bytes:
         with errors_naming(self.name):
             while True:
@@ -40,6 +44,10 @@ class Channel:
                     view = view[os.write(self.descriptor, view) :]
                 except BlockingIOError:
                     self._wait(reading=False)
+                except OSError as error:
+                    if error.errno == errno.EINVAL and os.name == "nt" and stat.S_ISFIFO(self.status.st_mode):
+                        raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
+                    raise
         self.transferred += len(data)
 
     def overwrite(self, offset: int, data: bytes) -> None:

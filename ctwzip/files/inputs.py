@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal
+from ctwzip.files.system import allow_removal, open_descriptor
+from ctwzip.files.temporary import TEMPORARY_PREFIX
 
 STANDARD = "-"
 STDIN_NAME = "(stdin)"
-BINARY = getattr(os, "O_BINARY", 0)
 
 
 def walk(
@@ -22,7 +23,9 @@ def walk(
         folder = folders.pop()
         try:
             with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
+                # An unfinished output is another run's, or what a killed one left.
+                finished = (entry for entry in listing if not entry.name.startswith(TEMPORARY_PREFIX))
+                entries = sorted(finished, key=lambda entry: entry.name)
         except OSError as error:
             on_error(error, folder)
             continue
@@ -46,7 +49,7 @@ def open_input(path: str, follow_links: bool) -> Iterator[Channel]:
         raise Refusal("skipped: a symbolic link; -f or -c follows it")
     if stat.S_ISDIR(mode):
         raise Refusal("is a directory: use -r for the files in it, or tar for one archive")
-    descriptor = os.open(path, os.O_RDONLY | BINARY)
+    descriptor = open_descriptor(path, os.O_RDONLY)
     try:
         yield Channel(descriptor, path)
     finally:
@@ -57,10 +60,13 @@ def remove_input(source: Channel) -> bool:
     """Remove a file that has been read to its end. False means that it is no ordinary file, and stays."""
     if not source.is_regular:
         return False
-    if fingerprint(os.stat(source.name)) != fingerprint(source.status):
+    # On Windows, a name and a descriptor of one file give different ctimes: only like is compared with like.
+    changed = fingerprint(os.fstat(source.descriptor)) != fingerprint(source.status)
+    if changed or not os.path.samestat(os.stat(source.name), source.status):
         raise Refusal("not removed: it changed while it was being read")
     if source.tell() != source.status.st_size:  # as under /proc
         return False
+    allow_removal(source.name)
     os.unlink(source.name)
     return True
 

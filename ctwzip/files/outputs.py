@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal, errors_naming
-from ctwzip.files.inputs import BINARY, STANDARD
+from ctwzip.files.inputs import STANDARD
 from ctwzip.files.metadata import copy_metadata
-from ctwzip.files.temporary import temporary_files, temporary_files_lock
+from ctwzip.files.system import allow_removal, open_descriptor, rename_unless_taken, same_file, sync
+from ctwzip.files.temporary import TEMPORARY_PREFIX, temporary_files, temporary_files_lock
 
 STDOUT_NAME = "(stdout)"
 EXISTS = "already exists; -f replaces it"
@@ -60,21 +61,21 @@ def open_output(
 
 def _refuse_inputs(status: os.stat_result, inputs: Sequence[os.stat_result], name: str) -> None:
     two_way = stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode)
-    if not two_way and any(os.path.samestat(status, other) for other in inputs):
+    if not two_way and any(same_file(status, other) for other in inputs):
         raise Refusal("the output is the same file as an input", name)
 
 
 def _standard_descriptor(status: os.stat_result) -> int | None:
     for descriptor in (1, 2):
         with contextlib.suppress(OSError):
-            if os.path.samestat(status, os.fstat(descriptor)):
+            if same_file(status, os.fstat(descriptor)):
                 return descriptor
     return None
 
 
 @contextlib.contextmanager
 def _special_file(path: str) -> Iterator[Channel]:
-    descriptor = os.open(path, os.O_WRONLY | BINARY)
+    descriptor = open_descriptor(path, os.O_WRONLY)
     try:
         yield Channel(descriptor, path)
     finally:
@@ -88,7 +89,7 @@ def _new_file(path: str, force: bool, durable: bool, metadata: os.stat_result | 
         with errors_naming(path):
             copy_metadata(file.descriptor, temporary, metadata)
             if durable:
-                os.fsync(file.descriptor)
+                sync(file.descriptor)
     if durable:
         with errors_naming(path):
             _sync_folder(os.path.dirname(path) or os.curdir)
@@ -99,7 +100,7 @@ def staged_file(path: str, force: bool) -> Iterator[tuple[str, NewFile]]:
     """Yield a private file beside `path`, and its temporary name. It becomes `path` only on success."""
     temporary = temporary_name(path)
     with temporary_files_lock, errors_naming(path):
-        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o600)
+        descriptor = open_descriptor(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL)
         temporary_files.add(temporary)
     try:
         try:
@@ -112,22 +113,23 @@ def staged_file(path: str, force: bool) -> Iterator[tuple[str, NewFile]]:
     finally:
         with temporary_files_lock, contextlib.suppress(FileNotFoundError):
             temporary_files.remove(temporary)
+            allow_removal(temporary)
             os.unlink(temporary)
 
 
 def temporary_name(path: str) -> str:
-    return os.path.join(os.path.dirname(path), f".ctwzip-{os.urandom(5).hex()}")
+    return os.path.join(os.path.dirname(path), TEMPORARY_PREFIX + os.urandom(5).hex())
 
 
 def _publish(temporary: str, path: str, force: bool) -> None:
-    if not force:
-        # Unlike a rename, a link fails if the name was taken meanwhile. Some file systems have no links.
-        with contextlib.suppress(OSError):
-            os.link(temporary, path)
-            return
-        if os.path.lexists(path):
-            raise Refusal(EXISTS, path)
-    os.replace(temporary, path)
+    if force:
+        allow_removal(path)
+        os.replace(temporary, path)
+        return
+    try:
+        rename_unless_taken(temporary, path)
+    except FileExistsError:
+        raise Refusal(EXISTS, path) from None
 
 
 def _sync_folder(folder: str) -> None:
@@ -139,7 +141,7 @@ def _sync_folder(folder: str) -> None:
             os.sync()
         return
     try:
-        os.fsync(descriptor)
+        sync(descriptor)
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # the file system has no such operation
             raise

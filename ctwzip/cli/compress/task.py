@@ -16,6 +16,7 @@ from ctwzip.errors import LimitError
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal, errors_naming
 from ctwzip.files.inputs import STANDARD, STDIN_NAME, open_input
+from ctwzip.files.system import is_terminal
 from ctwzip.methods import MAX_DICTIONARY_SIZE, Dictionary
 from ctwzip.streams.options import resolve_encoding
 from ctwzip.streams.resources import return_freed_blocks
@@ -63,12 +64,12 @@ class Task(abc.ABC):
     def _open(self, path: str) -> Iterator[Channel]:
         request = self._request
         with open_input(path, request.follows_link(path)) as source:
-            if not self._compressing and not request.force and os.isatty(source.descriptor):
+            if not self._compressing and not request.force and is_terminal(source.descriptor):
                 raise Refusal("an archive is not read from a terminal without -f; see --help")
             yield source
 
     def _check_terminal(self, target: Channel, feedback: Feedback) -> None:
-        if os.isatty(target.descriptor):
+        if is_terminal(target.descriptor):
             if self._compressing and not self._request.force:
                 raise Refusal("compressed data is not written to a terminal without -f; see --help")
             feedback.close()  # a bar would tear the text

@@ -15,6 +15,7 @@ from ctwzip.errors import CTWError
 from ctwzip.files.errors import OnError, Refusal, errors_naming
 from ctwzip.files.metadata import current_umask
 from ctwzip.files.outputs import EXISTS, staged_file, temporary_name
+from ctwzip.files.system import sync
 from ctwzip.files.temporary import temporary_files_lock
 
 _LONGEST_NAME = 4096  # Linux takes no longer path, and the filter's time grows with the square
@@ -169,7 +170,7 @@ class Extractor:
                     os.chmod(temporary, entry.member.mode & self._allowed_mode)
                 _set_time(temporary, entry)
                 if replaces:  # the old file must not give way to one that a crash can lose
-                    os.fsync(file.descriptor)
+                    sync(file.descriptor)
 
 
 def _link(make: Callable[[str, str], None], target: str, path: str, replaces: bool) -> None:

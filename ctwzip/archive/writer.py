@@ -11,7 +11,7 @@ from ctwzip.archive.member import NAME_CODEC, SECTOR, sectors
 from ctwzip.archive.tree import Item
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import OnError, Refusal, errors_naming
-from ctwzip.files.inputs import BINARY, fingerprint
+from ctwzip.files.inputs import fingerprint
 
 _READ_SIZE = 1 << 20
 _END = bytes(2 * SECTOR)
@@ -24,7 +24,7 @@ _TYPES = {
     stat.S_IFBLK: tarfile.BLKTYPE,
 }
 # In case a link or a FIFO has taken a file's place since it was found.
-_OPEN_FLAGS = os.O_RDONLY | BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
 
 class TarWriter:

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import itertools
-import os
 import stat
 import time
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from ctwzip.cli.compress.request import Request
 from ctwzip.errors import CTWError
 from ctwzip.files.channel import Channel
 from ctwzip.files.outputs import STDOUT_NAME
+from ctwzip.files.system import is_terminal
 from ctwzip.tables import printable
 
 _LINES_PER_WRITE = 1 << 10
@@ -39,7 +39,7 @@ class MemberBatch(Batch):
     def _process(self, path: str) -> None:
         with self._open(path) as source:
             feedback = Feedback(self._request, self._settings, source.name, source.status.st_size or None)
-            if os.isatty(1):
+            if is_terminal(1):
                 feedback.close()  # a bar would tear the text
             with (
                 contextlib.closing(feedback),

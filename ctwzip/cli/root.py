@@ -9,6 +9,7 @@ import click
 from ctwzip.cli.compress import options
 from ctwzip.cli.compress.commands import perform
 from ctwzip.cli.compress.request import Action, Request
+from ctwzip.cli.compress.unsupported import UNSUPPORTED
 from ctwzip.cli.messages import FAILURES, explain, say
 from ctwzip.cli.parameters import PATH, examples, flag
 from ctwzip.version import __version__
@@ -78,7 +79,7 @@ def _complete(ctx: click.Context, _: click.Parameter, incomplete: str) -> list[A
     from click.shell_completion import CompletionItem
 
     items = [CompletionItem(incomplete, type="file")]
-    if not any(ctx.params.values()):
+    if not any(value for name, value in ctx.params.items() if name != "suffix"):  # which has a default
         items += [
             CompletionItem(name, help=summary)
             for name, (_, summary) in SUBCOMMANDS.items()
@@ -105,14 +106,19 @@ root = click.version_option(__version__, "-V", "--version", message="ctwzip %(ve
         callback=_act_as_gzip,
         params=[
             click.Argument(["files"], nargs=-1, type=PATH, shell_complete=_complete),
-            flag("-d", "--decompress", help="Decompress."),
+            click.Option(
+                ["-d/-z", "--decompress/--compress", "--uncompress"],
+                help="Decompress, or compress as by default.",
+            ),
             flag("-t", "--test", help="Test archives."),
             flag("-l", "--list", "listing", help="List archives."),
             *options.WRITING,
+            options.NAMING,
             *options.COMMON,
             *options.COMPRESSING,
             *options.CODING,
             *options.DECOMPRESSING,
+            options.MAX_OUTPUT,
             options.QUICK,
             options.MEMBERS,
             options.JSON,
@@ -137,6 +143,8 @@ def run() -> int:
         status = root.main(prog_name="ctwzip", standalone_mode=False)
     except click.UsageError as error:
         cause = error.format_message()
+        if isinstance(error, click.NoSuchOption) and error.option_name in UNSUPPORTED:
+            cause = f"{error.option_name} is not supported: {UNSUPPORTED[error.option_name]}"
         command = "ctwzip" if error.ctx is None else error.ctx.command_path
         say(f"{cause if cause.endswith(('.', '?', ')')) else cause + '.'} See '{command} --help'.")
         return error.exit_code

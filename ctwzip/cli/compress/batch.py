@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ctwzip.cli.compress.listing import Listing
 from ctwzip.cli.compress.operations import Operation
-from ctwzip.cli.compress.request import SUFFIX, Request, has_suffix
+from ctwzip.cli.compress.request import Request
 from ctwzip.cli.compress.task import Task
 from ctwzip.cli.messages import say
 from ctwzip.container.foreign import LONGEST_SIGNATURE, foreign_format, not_an_archive
@@ -36,7 +36,9 @@ class Batch(Task):
             follow = request.follows_link(path) or not os.path.islink(path)
             if request.recursive and path != STANDARD and os.path.isdir(path) and follow:
                 yield from walk(
-                    path, lambda name: has_suffix(name) != self._compressing, self._report_failure
+                    path,
+                    lambda name: bool(request.suffix_of(name)) != self._compressing,
+                    self._report_failure,
                 )
             else:
                 yield path
@@ -63,7 +65,7 @@ class Batch(Task):
             [source.status, *self._protected],
             named=chosen is not None,
             force=request.force,
-            durable=removes,
+            durable=removes or request.synchronous,
             metadata=source.status if source.is_regular and path != STANDARD else None,
         ) as target:
             self._check_terminal(target, operation.feedback)
@@ -72,7 +74,7 @@ class Batch(Task):
             elif request.salvage:
                 self._failed |= not operation.salvage(target)
             else:
-                operation.decompress(target)
+                operation.decompress(target, or_copy=request.force and chosen == STANDARD)
         operation.close()
         if removes and any(os.path.samestat(source.status, other) for other in self._protected):
             raise Refusal("not removed: it is the dictionary, without which nothing can be restored")
@@ -80,15 +82,16 @@ class Batch(Task):
             say(f"{source.name}: not removed: --rm needs ordinary files as input and output")
 
     def _output_name(self, source: Channel) -> str:
-        path = source.name
+        path, wanted = source.name, self._request.suffix
+        suffix = self._request.suffix_of(path)
         if self._compressing:
-            if has_suffix(path) and not self._request.force:
-                raise Refusal(f"skipped: it already ends in {SUFFIX}; -f, -o or -c compresses it again")
-            return path + SUFFIX
-        if has_suffix(path):
+            if suffix and not self._request.force:
+                raise Refusal(f"skipped: it already ends in {suffix}; -f, -o or -c compresses it again")
+            return path + wanted
+        if suffix:
             return (
-                os.path.join(os.curdir, STANDARD) if path == STANDARD + SUFFIX else path.removesuffix(SUFFIX)
+                os.path.join(os.curdir, STANDARD) if path == STANDARD + suffix else path.removesuffix(suffix)
             )
         head = source.read(LONGEST_SIGNATURE) if source.is_regular else b""
         cause = f"{not_an_archive(head)}, and its name" if foreign_format(head) else "its name"
-        raise Refusal(f"skipped: {cause} does not end in {SUFFIX}; -o or -c names an output")
+        raise Refusal(f"skipped: {cause} does not end in {wanted}; -o or -c names an output")

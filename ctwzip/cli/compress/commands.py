@@ -20,7 +20,7 @@ def _command(action: Action, text: str, own: list[click.Option], *lines: str) ->
     return click.Command(
         action,
         callback=lambda **given: perform(Request(action, **given)),
-        params=[click.Argument(["files"], nargs=-1, type=PATH), *own, *options.COMMON],
+        params=[click.Argument(["files"], nargs=-1, type=PATH), *own, options.NAMING, *options.COMMON],
         help=f"{text}\n\nWith no file, or with -, it reads standard input.",
         epilog=examples(*lines),
     )
@@ -37,7 +37,7 @@ compress = _command(
 decompress = _command(
     "decompress",
     "Restore each FILE.ctw to FILE, and keep it.",
-    [*options.WRITING, *options.DECOMPRESSING, *options.CODING],
+    [*options.WRITING, *options.DECOMPRESSING, options.MAX_OUTPUT, *options.CODING],
     "ctwzip decompress book1.ctw",
     "ctwzip decompress --range 1M:2M big.ctw",
     "ctwzip decompress --salvage damaged.ctw -o rescued",
@@ -45,7 +45,7 @@ decompress = _command(
 test = _command(
     "test",
     "Decode archives and verify them, writing nothing.",
-    [options.QUICK, *options.CODING],
+    [options.QUICK, options.MAX_OUTPUT, *options.CODING],
     "ctwzip test -v book1.ctw",
     "ctwzip test --quick -r backups",
 )

@@ -1,15 +1,17 @@
 """What each action does with the bytes of one open input."""
 
 import collections
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ctwzip.archive.watcher import PURPOSE, TarWatcher
 from ctwzip.cli.compress.feedback import Feedback
 from ctwzip.cli.compress.request import Request
+from ctwzip.container.frame import MAGIC, shared_with_magic
 from ctwzip.container.source import Source
+from ctwzip.container.waiting import while_starved
 from ctwzip.files.channel import Channel
 from ctwzip.files.outputs import NewFile
-from ctwzip.streams.decoder import NO_END
+from ctwzip.streams.decoder import NO_END, too_much_output
 from ctwzip.streams.encoder import Encoder
 from ctwzip.streams.options import Plan, Settings
 from ctwzip.streams.summary import Summary, summarise
@@ -24,8 +26,9 @@ def compress(
     plan: Plan,
     settings: Settings,
     feedback: Feedback,
+    pipe: Channel | None = None,
 ) -> str:
-    """Write one stream, and return the line for -v."""
+    """Write one stream, and return the line for -v. While `pipe` has no next chunk, coded blocks go out."""
     verify = request.verify or request.removes
     feedback.load_kernel(plan.recipe, decoding=False)
     if verify:
@@ -36,6 +39,8 @@ def compress(
     try:
         for chunk in chunks:
             encoder.write(memoryview(chunk))
+            if pipe is not None:
+                while_starved(pipe, encoder.emit_ready)
         encoder.finish()
     except BaseException:
         encoder.abandon()
@@ -46,6 +51,12 @@ def compress(
         f"{size} -> {written} bytes{rate} (log loss {encoder.log_loss / 8:.1f} bytes, "
         f"coded {encoder.payload_size}, container {written - encoder.payload_size})"
     )
+
+
+def _is_plain(source: Source) -> bool:
+    """An archive with one byte of its magic hurt is still an archive."""
+    source.fill(len(MAGIC))
+    return shared_with_magic(source.buffer) < len(MAGIC) - 1
 
 
 class Operation:
@@ -64,17 +75,32 @@ class Operation:
 
     def compress(self, plan: Plan, target: Channel) -> None:
         chunks = iter(lambda: self._source.read(_READ_SIZE), b"")
-        self.report = compress(chunks, target, self._request, plan, self._settings, self.feedback)
+        pipe = None if self._source.is_regular else self._source
+        self.report = compress(chunks, target, self._request, plan, self._settings, self.feedback, pipe)
 
-    def decompress(self, target: Channel) -> None:
+    def decompress(self, target: Channel, or_copy: bool) -> None:
+        """With `or_copy`, an input that is no archive passes through, as with `gzip -dcf`."""
         span = range(NO_END) if self._request.span is None else self._request.span
         source = Source(self._source)
-        for block in self.feedback.decoder(source).read(span.start, span.stop):
+        if or_copy and self._request.span is None and _is_plain(source):
+            blocks = self._unchanged(source)
+        else:
+            blocks = self.feedback.decoder(source).read(span.start, span.stop, self._request.max_output)
+        for block in blocks:
             target.write(block)
             del block  # or it would stay in memory while the next is decoded
         self.report = f"{source.position} -> {target.transferred} bytes"
         if self._request.span is not None:
             self.report = f"{target.transferred} bytes from offset {span.start}"
+
+    def _unchanged(self, source: Source) -> Iterator[bytes]:
+        limit = self._request.max_output
+        while source.fill(1):
+            chunk = bytes(source.buffer)
+            source.drop(len(chunk))
+            if limit is not None and source.position > limit:
+                raise too_much_output(limit)
+            yield chunk
 
     def salvage(self, target: Channel) -> bool:
         """Return whether the archive was intact."""
@@ -96,6 +122,7 @@ class Operation:
             note,
             progress=self.feedback.progress,
             announce=self.feedback.load_kernel,
+            max_output=self._request.max_output,
         )
         for gap in output.lost:
             note(f"lost bytes {gap.start}:{gap.stop} ({len(gap)} bytes), filled with zeros")
@@ -103,17 +130,26 @@ class Operation:
         return intact
 
     def test(self) -> None:
-        source = Source(self._source)
+        source, limit = Source(self._source), self._request.max_output
+        if limit is not None and source.seekable:  # the member reader below knows of no limit
+            self._check_size(summarise(source))
+            source.jump(0)
         if self._request.quick:
-            summarise(source, check_payloads=True, progress=self.feedback.progress)
+            self._check_size(summarise(source, check_payloads=True, progress=self.feedback.progress))
         elif source.seekable and self._has_member_index(source):
             from ctwzip.archive.reader import MemberReader
 
             reader = MemberReader(self._source, self._settings, self.feedback.decoder)
             collections.deque(reader.scan(), maxlen=0)  # holds the index against the tar
         else:
-            collections.deque(self.feedback.decoder(source).read(), maxlen=0)  # keeps no block
+            collections.deque(
+                self.feedback.decoder(source).read(max_output=limit), maxlen=0
+            )  # keeps no block
         self.report = "OK"
+
+    def _check_size(self, summary: Summary) -> None:
+        if self._request.max_output is not None and summary.original_size > self._request.max_output:
+            raise too_much_output(self._request.max_output)
 
     def _has_member_index(self, source: Source) -> bool:
         from ctwzip.container.annex import find_annexes

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ctwzip.cli.compress.request import SUFFIX
 from ctwzip.cli.parameters import PATH, Size, flag
 from ctwzip.container.records import MAX_BLOCK_SIZE
 from ctwzip.methods import MAX_DEPTH
@@ -38,8 +39,8 @@ def _level(level: int) -> click.Option:
 
 
 OUTPUT = click.Option(["-o", "--output"], type=PATH, metavar="FILE", help="Write to FILE.")
-STDOUT = flag("-c", "--stdout", help="Write to standard output.")
-QUIET = flag("-q", "--quiet", help="Show errors only, and no progress.")
+STDOUT = flag("-c", "--stdout", "--to-stdout", help="Write to standard output.")
+QUIET = flag("-q", "--quiet", "--silent", help="Show errors only, and no progress.")
 COMMON = [
     flag("-f", "--force", help="Replace outputs, follow links, and use a terminal for archives."),
     flag("-r", "--recursive", help="Take the files in folders, at any depth."),
@@ -51,6 +52,11 @@ WRITING = [
     STDOUT,
     flag("-k", "--keep", help="Keep the input, as by default."),
     flag("--rm", help="Remove the input once the output is verified and on disk."),
+    flag("--synchronous", help="Have each output file on disk before going on."),
+    # An archive holds no name or time, an output gets both from its input, and no output is sparse.
+    click.Option(
+        ["-n", "--no-name", "-N", "--name", "--no-sparse"], is_flag=True, hidden=True, expose_value=False
+    ),
 ]
 CODING = [
     click.Option(["-D", "--dictionary"], type=PATH, metavar="FILE", help="Prime the model with a sample."),
@@ -61,13 +67,14 @@ CODING = [
         help="Work on N blocks at once. The default, 0, means all usable cores.",
     ),
     click.Option(
-        ["--memlimit"],
+        ["-M", "--memlimit"],
         type=Size(),
         help=f"Refuse blocks that need more memory; by default {format_size(DEFAULT_MEMLIMIT)}.",
     ),
     click.Option(["--scheduler"], metavar="ADDRESS", help="Send the blocks to a Dask cluster."),
 ]
 COMPRESSING = [
+    click.Option(["-0", "level"], flag_value=min(LEVELS), type=int, hidden=True),
     *map(_level, LEVELS),
     click.Option(
         ["--block-size"],
@@ -90,6 +97,10 @@ DECOMPRESSING = [
     ),
     flag("--salvage", help="Recover the intact blocks of a damaged archive."),
 ]
+NAMING = click.Option(
+    ["-S", "--suffix"], default=SUFFIX, metavar=".SUF", help=f"Name archives with this in place of {SUFFIX}."
+)
+MAX_OUTPUT = click.Option(["--max-output"], type=Size(0), help="Refuse an archive that holds more than this.")
 QUICK = flag("--quick", help="Test the framing and the payloads' checksums, without decoding.")
 MEMBERS = flag("--members", help="List the files in a compressed tar.")
 JSON = flag("--json", help="List as JSON.")

@@ -12,10 +12,6 @@ Action: TypeAlias = Literal["compress", "decompress", "test", "list"]
 SUFFIX = ".ctw"
 
 
-def has_suffix(path: str) -> bool:
-    return path.endswith(SUFFIX) and os.path.basename(path) != SUFFIX
-
-
 class Request(NamedTuple):
     action: Action
     files: tuple[str, ...]
@@ -42,6 +38,9 @@ class Request(NamedTuple):
     quick: bool = False
     json: bool = False
     members: bool = False
+    suffix: str = SUFFIX
+    max_output: int | None = None
+    synchronous: bool = False
 
     @property
     def removes(self) -> bool:
@@ -68,7 +67,18 @@ class Request(NamedTuple):
             return self.recursive
         if not self.writes or self.chosen_output(path) is not None:
             return True
-        return has_suffix(path) if self.action == "decompress" else self.force or not has_suffix(path)
+        return (
+            bool(self.suffix_of(path))
+            if self.action == "decompress"
+            else self.force or not self.suffix_of(path)
+        )
+
+    def suffix_of(self, path: str) -> str | None:
+        """The suffix that marks an archive's name. As in gzip, the usual one counts beside that of -S."""
+        name = os.path.basename(path)
+        return next(
+            (suffix for suffix in (self.suffix, SUFFIX) if name.endswith(suffix) and name != suffix), None
+        )
 
     def _opens_link(self, path: str) -> bool:
         return self.follows_link(path) or stat.S_ISFIFO(os.stat(path).st_mode)
@@ -80,6 +90,10 @@ class Request(NamedTuple):
             (named and self.stdout, "-o and -c exclude each other"),
             (named and (len(self.files) > 1 or self.recursive), "-o takes one input; -c joins several"),
             (self.output == "", "-o needs a name"),
+            (
+                not self.suffix or os.path.basename(self.suffix) != self.suffix,
+                "-S needs a suffix, with no slash",
+            ),
             (not self.writes and (named or self.rm), "-o and --rm need an output; -t and -l make none"),
             (partial and self.action != "decompress", "--salvage and --range need -d"),
             (partial and self.removes, "--rm cannot go with --salvage or --range, which restore only a part"),

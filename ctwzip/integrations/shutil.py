@@ -3,17 +3,19 @@
 import logging
 import os
 import shutil
+import sys
 import tarfile
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ctwzip import CorruptError, CTWError, CTWFile
 
 FORMAT, SUFFIX = "ctwtar", ".tar.ctw"
 _DESCRIPTION = "ctwzip'ed tar-file"
-_DRAIN_SIZE = 1 << 20
+_READ_SIZE = 1 << 20
 
 
 def _ownership(owner: str | None, group: str | None) -> dict[str, Any]:
@@ -70,21 +72,63 @@ def _make_archive(
 _make_archive.supports_root_dir = True  # type: ignore[attr-defined]
 
 
+def _end_of(member: tarfile.TarInfo) -> int:
+    size = member.size if member.isreg() or member.type not in tarfile.SUPPORTED_TYPES else 0
+    if member.sparse is not None:
+        size = sum(length for _, length in cast("list[tuple[int, int]]", member.sparse))
+    return member.offset_data + size + -size % tarfile.BLOCKSIZE
+
+
+def _loses_nothing(file: CTWFile, start: int, stop: int) -> bool:
+    """Whether a stretch between members, or up to the end, holds only zeros and global headers."""
+    while start < stop and file.seek(start) == start and (piece := file.read(min(stop - start, _READ_SIZE))):
+        zeros = len(piece) - len(piece.lstrip(b"\0"))
+        if zeros == len(piece):
+            start += zeros
+            continue
+        start = file.seek(start + zeros - zeros % tarfile.BLOCKSIZE) + tarfile.BLOCKSIZE
+        try:
+            header = tarfile.TarInfo.frombuf(file.read(tarfile.BLOCKSIZE), "latin-1", "strict")
+        except tarfile.HeaderError:
+            return False
+        if header.type != tarfile.XGLTYPE or header.size < 0:
+            return False
+        start += _end_of(header)
+    return True
+
+
 def _unpack_archive(filename: str, extract_dir: str, *, filter: Any = None) -> None:
+    """Go on past zeros, as `tar -i` does: they end each of several joined tars, and fill salvaged gaps."""
     if not hasattr(tarfile, "data_filter"):
         raise CTWError("unpacking safely needs tarfile's filters, which came with Python 3.11.4")
+    strays: list[int] = []  # where tarfile skipped more than zeros, which it does without a word
+
+    def members(tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
+        end = 0
+        for member in tar:
+            if not _loses_nothing(file, end, member.offset):
+                strays.append(end)
+            end = _end_of(member)
+            yield member
+        if not _loses_nothing(file, end, sys.maxsize):
+            strays.append(end)
+
     with CTWFile(filename) as file:
         try:
-            tar = tarfile.open(fileobj=file, mode="r:")  # noqa: SIM115
+            tar = tarfile.open(fileobj=file, mode="r:", ignore_zeros=True)  # noqa: SIM115
         except tarfile.ReadError:
             raise shutil.ReadError(f"{filename!r} holds no tar archive") from None
         except CorruptError as error:  # what shutil's own formats raise for a file that will not open
             raise shutil.ReadError(f"{filename!r}: {error}") from error
         with tar:
-            tar.extractall(extract_dir, filter=filter or "data")
-        # tarfile stops at its own end marker, and would miss damage beyond it.
-        while file.read(_DRAIN_SIZE):
-            pass
+            tar.extractall(extract_dir, members(tar), filter=filter or "data")
+            if strays and not tar.getmembers():
+                raise shutil.ReadError(f"{filename!r} holds no tar archive")
+    if strays:
+        raise shutil.ReadError(
+            f"{filename!r}: members are lost: what follows offset {strays[0]} of the tar has no header. "
+            "All other members have been unpacked"
+        )
 
 
 def register() -> None:

@@ -2,6 +2,7 @@ import io
 import os
 import pwd
 import shutil
+import subprocess
 import tarfile
 
 import pytest
@@ -80,3 +81,46 @@ def test_a_file_that_is_no_packed_tar_is_a_read_error(tmp_path, pack, cause):
     (tmp_path / "text.tar.ctw").write_bytes(pack(b"no tar"))
     with pytest.raises(shutil.ReadError, match=cause):
         shutil.unpack_archive(tmp_path / "text.tar.ctw", tmp_path / "out")
+
+
+def tar_of(names, **options):
+    """Each member takes 1536 bytes."""
+    raw = io.BytesIO()
+    with tarfile.open(fileobj=raw, mode="w", **options) as tar:
+        for name in names:
+            member = tarfile.TarInfo(name)
+            member.size = 1000
+            tar.addfile(member, io.BytesIO(b"x" * 1000))
+    return raw.getvalue()
+
+
+@pytest.mark.parametrize("options", [{}, {"pax_headers": {"comment": "as git archive writes"}}])
+def test_joined_tars_give_all_their_members(tmp_path, options):
+    parts = (ctwzip.compress(tar_of(names, **options), 1) for names in ("ab", "c", "d"))
+    (tmp_path / "all.tar.ctw").write_bytes(b"".join(parts))
+    shutil.unpack_archive(tmp_path / "all.tar.ctw", tmp_path / "out")
+    assert sorted(os.listdir(tmp_path / "out")) == list("abcd")
+
+
+@pytest.mark.parametrize("lost", range(3))
+@pytest.mark.parametrize("filler", [b"\0", b"?"])
+def test_a_member_whose_header_is_gone_is_reported_and_costs_no_other(tmp_path, lost, filler):
+    tar = bytearray(tar_of("abc"))
+    tar[lost * 1536 : lost * 1536 + 700] = filler * 700
+    (tmp_path / "salvaged.tar.ctw").write_bytes(ctwzip.compress(tar, 1))
+    with pytest.raises(shutil.ReadError, match=f"members are lost.* offset {lost * 1536} "):
+        shutil.unpack_archive(tmp_path / "salvaged.tar.ctw", tmp_path / "out")
+    assert set(os.listdir(tmp_path / "out")) == set("abc") - {"abc"[lost]}
+
+
+@pytest.mark.skipif(not shutil.which("tar"), reason="no tar here")
+@pytest.mark.parametrize("dialect", ["gnu", "pax"])
+def test_sparse_files_and_long_names_are_not_taken_for_damage(tree, tmp_path, dialect):
+    with (tree / ("sparse" * 30)).open("wb") as file:
+        for place in range(1, 8):
+            file.seek(place << 16)
+            file.write(b"island")
+    tar = subprocess.check_output(["tar", "-cS", f"--format={dialect}", "-C", tree, "."])
+    (tmp_path / "a.tar.ctw").write_bytes(ctwzip.compress(tar, 1))
+    shutil.unpack_archive(tmp_path / "a.tar.ctw", tmp_path / "out")
+    assert (tmp_path / "out" / ("sparse" * 30)).read_bytes() == (tree / ("sparse" * 30)).read_bytes()

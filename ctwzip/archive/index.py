@@ -113,23 +113,24 @@ def _parse_page(text: bytes, offset: int) -> tuple[Iterator[Member], int]:
     mtimes = _numbers(numbers[4], range(-_NUMBER_LIMIT, _NUMBER_LIMIT))
     name = b""
     names = [name := name[:length] + ending for length, ending in zip(shared, endings, strict=True)]
-    spans = [(1 + sectors(size) + extra) * SECTOR for size, extra in zip(sizes, extras, strict=True)]
+    spans = [SECTOR * (1 + extra - -size // SECTOR) for size, extra in zip(sizes, extras, strict=True)]
     if min(spans) <= 0:
         raise ValueError
     *offsets, stop = itertools.accumulate(spans, initial=offset)
-    kinds = [KINDS[flag] for flag in flags]
+    kinds = list(map(KINDS.__getitem__, flags))
     rows = zip(_decoded(names), kinds, sizes, modes, mtimes, _decoded(targets), offsets, strict=True)
-    return map(Member._make, rows), stop
+    return map(tuple.__new__, itertools.repeat(Member), rows), stop
 
 
 def _numbers(column: list[bytes], allowed: range) -> list[int]:
-    values = dict.fromkeys(column, 0)  # most columns hold few different ones
-    if b"".join(values).strip(b"-0123456789") or max(map(len, values)) > _MAX_DIGITS:
+    distinct = list(set(column))  # most columns hold few different values
+    if b"".join(distinct).strip(b"-0123456789") or max(map(len, distinct)) > _MAX_DIGITS:
         raise ValueError
-    values = dict(zip(values, map(int, values), strict=True))
-    if min(values.values()) not in allowed or max(values.values()) not in allowed:
+    repetitive = 4 * len(distinct) < len(column)
+    values = list(map(int, distinct if repetitive else column))
+    if min(values) not in allowed or max(values) not in allowed:
         raise ValueError
-    return list(map(values.__getitem__, column))
+    return list(map(dict(zip(distinct, values, strict=True)).__getitem__, column)) if repetitive else values
 
 
 def _decoded(column: list[bytes]) -> list[str]:

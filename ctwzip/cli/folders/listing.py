@@ -89,7 +89,7 @@ class MemberListing:
             if kind != "file":
                 name += "/" if kind == "folder" else _LINKS.get(kind, "") + target
             shown = name if name.isprintable() else printable(name)
-            yield f"{_permissions(kind, mode)} {size:12} {_local_time(mtime // 60)}  {shown}\n"
+            yield f"{_permissions(kind, mode)} {str(size).rjust(12)} {_local_time(mtime // 60)}  {shown}\n"
 
     def _json(self, archive: str, members: Iterator[Member]) -> Iterator[str]:
         from json.encoder import encode_basestring_ascii as quoted
@@ -108,7 +108,7 @@ def _permissions(kind: Kind, mode: int) -> str:
     return _LETTERS[kind] + stat.filemode(mode)[1:]
 
 
-@functools.lru_cache(1 << 12)
+@functools.lru_cache(1 << 14)
 def _local_time(minutes: int) -> str:
     try:
         return time.strftime("%Y-%m-%d %H:%M", time.localtime(60 * minutes))

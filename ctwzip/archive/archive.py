@@ -5,10 +5,11 @@ from __future__ import annotations
 import contextlib
 import io
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from ctwzip.archive.arguments import Name, as_names, fail
+from ctwzip.archive.arguments import Name, as_names, fail, status_of
 from ctwzip.archive.member import Member
 from ctwzip.archive.member_file import MemberFile
 from ctwzip.archive.reader import MemberReader
@@ -32,10 +33,11 @@ class Archive:
             opened: Any = file
             if isinstance(file, str | bytes | os.PathLike):
                 opened = stack.enter_context(io.FileIO(file))
-                if hasattr(os, "pread") and os.path.isfile(file):  # so that forked workers can share it
-                    opened = PrivatePosition(opened)
             elif not hasattr(file, "read") or isinstance(file, io.TextIOBase):
                 raise TypeError("file must be a path, or a binary file object with a read method")
+            self._inputs = status_of(opened)
+            if opened is not file and hasattr(os, "pread") and stat.S_ISREG(self._inputs[0].st_mode):
+                opened = PrivatePosition(opened)  # so that forked workers can share it
             self._reader = stack.enter_context(contextlib.closing(MemberReader(opened, settings)))
             self._resources = stack.pop_all()
 
@@ -91,4 +93,4 @@ class Archive:
         on_error: hears of each member that is refused or cannot be written. By default that is raised.
         """
         chosen = None if patterns is None else as_names(patterns)
-        self._reader.unpack(os.fsdecode(folder), chosen, force, on_error)
+        self._reader.unpack(os.fsdecode(folder), chosen, force, on_error, self._inputs)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from ctwzip.files.errors import Refusal
 
@@ -14,6 +14,14 @@ def as_names(names: Name | Iterable[Name]) -> list[str]:
     return [
         os.fsdecode(name) for name in ([names] if isinstance(names, str | bytes | os.PathLike) else names)
     ]
+
+
+def status_of(file: Any) -> list[os.stat_result]:
+    """That of the file on disk behind a file object, if there is one."""
+    try:
+        return [os.fstat(file.fileno())]
+    except (AttributeError, OSError):
+        return []
 
 
 def fail(error: Exception) -> NoReturn:

@@ -6,7 +6,7 @@ import os
 import stat
 import tarfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ctwzip.archive.headers import Entry
 from ctwzip.archive.member import TYPE_FLAGS, Member, plain_name
@@ -14,7 +14,7 @@ from ctwzip.archive.scanning import Pieces
 from ctwzip.errors import CTWError
 from ctwzip.files.errors import OnError, Refusal, errors_naming
 from ctwzip.files.metadata import current_umask
-from ctwzip.files.outputs import EXISTS, staged_file, temporary_name
+from ctwzip.files.outputs import EXISTS, refuse_inputs, staged_file, temporary_name
 from ctwzip.files.system import sync
 from ctwzip.files.temporary import temporary_files_lock
 
@@ -27,12 +27,18 @@ class Extractor:
     """`original` fetches what a hard link points to, in case that has not been unpacked."""
 
     def __init__(
-        self, root: str, force: bool, on_error: OnError, original: Callable[[Member], tuple[Entry, Pieces]]
+        self,
+        root: str,
+        force: bool,
+        inputs: Sequence[os.stat_result],
+        on_error: OnError,
+        original: Callable[[Member], tuple[Entry, Pieces]],
     ) -> None:
         if not hasattr(tarfile, "data_filter"):
             raise CTWError("unpacking safely needs tarfile's filters, which came with Python 3.11.4")
         self._root = root
         self._force = force
+        self._inputs = inputs
         self._on_error = on_error
         self._original = original
         self._allowed_mode = 0o777 & ~current_umask()
@@ -148,10 +154,11 @@ class Extractor:
     def _check_place(self, name: str, path: str) -> bool:
         """Return whether something is there, to be replaced."""
         try:
-            mode = os.lstat(path).st_mode
+            status = os.lstat(path)
         except FileNotFoundError:
             return False
-        if stat.S_ISDIR(mode):
+        refuse_inputs(status, self._inputs, path)
+        if stat.S_ISDIR(status.st_mode):
             raise Refusal("is a directory", path)
         if not (self._force or name in self._written):
             raise Refusal(EXISTS, path)

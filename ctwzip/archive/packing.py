@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Unpack
 
-from ctwzip.archive.arguments import Name, as_names, fail
+from ctwzip.archive.arguments import Name, as_names, fail, status_of
 from ctwzip.archive.ordering import in_packing_order
 from ctwzip.archive.tree import collect
 from ctwzip.archive.watcher import TarWatcher
@@ -57,8 +57,8 @@ def pack(
             write = stack.enter_context(output).write
         else:
             write = Sink(file).write
-            with contextlib.suppress(AttributeError, OSError):  # it need not be a file on disk
-                tar.leave_out(os.fstat(file.fileno()))
+            for status in status_of(file):
+                tar.leave_out(status)
         encoder = Encoder(plan, settings, write, annex=TarWatcher())
         try:
             for chunk in tar.chunks():

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import itertools
+import os
 from collections.abc import Callable, Iterator, Sequence
 
 from ctwzip.archive import scanning
@@ -21,6 +22,8 @@ from ctwzip.streams.cursor import Cursor
 from ctwzip.streams.decoder import Decoder
 from ctwzip.streams.options import DEFAULT_MEMLIMIT, Settings
 
+_SCANNED_PIECE_SIZE = 1 << 20
+_FETCHED_PIECE_SIZE = 1 << 25  # a cursor decodes side by side the blocks that one read spans
 _MEMBER_MEMORY = 600  # bytes that one takes in a dict, beside its names
 
 
@@ -37,7 +40,10 @@ class MemberReader:
         self._origin = file.tell() if self.seekable else 0
         self._passed = False
         self._annexes = find_annexes(self._source(), PURPOSE) if self.seekable else None
-        self._cursor = Cursor(self._source(), settings) if self.seekable else None
+        self._cursor: Cursor | None = None
+        if self.seekable:
+            source = self._source()
+            self._cursor = Cursor(source, settings, self._make_decoder(source))
 
     @property
     def has_index(self) -> bool:
@@ -60,7 +66,7 @@ class MemberReader:
             for entry in scanning.entries(content):
                 if listed is not None and entry.member != next(listed, None):
                     raise disagreement(f"the tar has {entry.member.name} at offset {entry.member.offset}")
-                yield entry, scanning.pieces(content, entry)
+                yield entry, scanning.pieces(content, entry, _SCANNED_PIECE_SIZE)
         if listed is not None and (surplus := next(listed, None)):
             raise _not_in_the_tar(surplus)
 
@@ -72,7 +78,7 @@ class MemberReader:
             entry = None
         if entry is None or (self.has_index and entry.member != member):
             raise _not_in_the_tar(member)
-        return entry, scanning.pieces(self.content, entry)
+        return entry, scanning.pieces(self.content, entry, _FETCHED_PIECE_SIZE)
 
     @property
     def content(self) -> Content:
@@ -103,18 +109,20 @@ class MemberReader:
         patterns: Sequence[str] | None,
         force: bool,
         on_error: OnError,
+        inputs: Sequence[os.stat_result],
         on_member: Callable[[Member], object] | None = None,
     ) -> None:
+        """Not even `force` replaces one of `inputs`."""
         from ctwzip.archive.extraction import Extractor
         from ctwzip.archive.patterns import Selection
 
         selection = Selection([""] if patterns is None else patterns)
         chosen: Iterator[tuple[Entry, Pieces]]
         if patterns is not None and self.has_index:
-            chosen = (self.fetch(member) for member in self.members() if selection.includes(member.name))
+            chosen = self._fetch_all(selection.includes)
         else:
             chosen = (each for each in self.scan() if selection.includes(each[0].member.name))
-        extractor = Extractor(folder, force, on_error, lambda link: self.fetch(self.original(link)))
+        extractor = Extractor(folder, force, inputs, on_error, lambda link: self.fetch(self.original(link)))
         try:
             for entry, pieces in chosen:
                 if extractor.extract(entry, pieces) and on_member is not None:
@@ -123,6 +131,16 @@ class MemberReader:
             extractor.finish()
         for pattern in selection.unused() if patterns else ():
             on_error(Refusal("not found in the archive", pattern))
+
+    def _fetch_all(self, wanted: Callable[[str], bool]) -> Iterator[tuple[Entry, Pieces]]:
+        taken = 0  # a member that began before this offset would lie inside another
+        for member in self.members():
+            if member.offset < taken:
+                raise _not_in_the_tar(member)
+            if wanted(member.name):
+                entry, pieces = self.fetch(member)
+                taken = entry.next_offset
+                yield entry, pieces
 
     @functools.cached_property
     def _lookup(self) -> tuple[dict[str, Member], dict[int, Member]]:

@@ -9,8 +9,6 @@ from ctwzip.errors import CorruptError, TruncatedError
 
 Pieces: TypeAlias = Iterator[tuple[int, bytes]]  # of a file, each after its place in the file
 
-_PIECE_SIZE = 1 << 25  # several blocks, so that they are decoded side by side
-
 
 class Content(Protocol):
     """The decoded bytes. Each call falls short only at their end."""
@@ -80,11 +78,11 @@ def entry_at(content: Content, offset: int) -> Entry | None:
     return _parse(content, offset, content.read(SECTOR), {})[0]
 
 
-def pieces(content: Content, entry: Entry) -> Pieces:
+def pieces(content: Content, entry: Entry, piece_size: int) -> Pieces:
     """Yield the data of the entry just read."""
     for extent in entry.extents:
-        for start in extent[::_PIECE_SIZE]:
-            yield start, read_exactly(content, min(extent.stop - start, _PIECE_SIZE))
+        for start in extent[::piece_size]:
+            yield start, read_exactly(content, min(extent.stop - start, piece_size))
     # A seek past the padding would hide from the decoder that reading goes straight on.
     read_exactly(content, SECTOR * sectors(entry.data_size) - entry.data_size)
 

@@ -48,7 +48,7 @@ def open_input(path: str, follow_links: bool) -> Iterator[Channel]:
     if not (follow_links or stat.S_ISFIFO(mode)) and os.path.islink(path):  # `<(command)` links to a pipe
         raise Refusal("skipped: a symbolic link; -f or -c follows it")
     if stat.S_ISDIR(mode):
-        raise Refusal("is a directory: use -r for the files in it, or tar for one archive")
+        raise Refusal("is a directory: use -r for the files in it, or 'ctwzip pack' for one tar archive")
     descriptor = open_descriptor(path, os.O_RDONLY)
     try:
         yield Channel(descriptor, path)

@@ -33,7 +33,7 @@ def open_output(
     """Check `path` before any work. `named` says that the user chose it; `metadata` is copied."""
     if path == STANDARD:
         channel = Channel(1, STDOUT_NAME)
-        _refuse_inputs(channel.status, inputs, channel.name)
+        refuse_inputs(channel.status, inputs, channel.name)
         return contextlib.nullcontext(channel)
     try:
         is_link = stat.S_ISLNK(os.lstat(path).st_mode)  # a name that is too long fails here
@@ -43,7 +43,7 @@ def open_output(
         return _new_file(path, force, durable, metadata)
     if os.path.exists(path):
         status = os.stat(path)
-        _refuse_inputs(status, inputs, path)
+        refuse_inputs(status, inputs, path)
         if stat.S_ISDIR(status.st_mode):
             raise Refusal("is a directory", path)
         if is_link and (descriptor := _standard_descriptor(status)):  # such as /dev/stdout
@@ -59,7 +59,7 @@ def open_output(
     )  # the old file must not give way to one that a crash can lose
 
 
-def _refuse_inputs(status: os.stat_result, inputs: Sequence[os.stat_result], name: str) -> None:
+def refuse_inputs(status: os.stat_result, inputs: Sequence[os.stat_result], name: str) -> None:
     two_way = stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode)
     if not two_way and any(same_file(status, other) for other in inputs):
         raise Refusal("the output is the same file as an input", name)

@@ -19,10 +19,11 @@ class Cursor:
     the file can seek, and otherwise reading is refused.
     """
 
-    def __init__(self, source: Source, settings: Settings) -> None:
+    def __init__(self, source: Source, settings: Settings, decoder: Decoder | None = None) -> None:
+        """`decoder` is for one that reports its progress. It must read `source`, and be unused."""
         self.position = 0
         self.seekable = source.seekable
-        self._decoder = Decoder(Reader(source), settings)
+        self._decoder = decoder or Decoder(Reader(source), settings)
         self._block = b""
         self._block_start = 0
         self._run_start = 0  # where the reads without a seek between them began

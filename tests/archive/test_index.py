@@ -206,6 +206,15 @@ def test_a_member_that_the_index_hides_is_not_unpacked():
     assert os.listdir("out") == ["a"]
 
 
+def test_an_index_cannot_pass_off_a_members_data_as_members():
+    data = tar_of(entry("outer", TWO[:1536]))
+    writer = index.IndexWriter()
+    writer.add(listed(indexed(data))[0], 512)
+    writer.add(listed(indexed(TWO))[0]._replace(offset=512), len(data))
+    with pytest.raises(ctwzip.CorruptError, match="the index has a at offset 512"):
+        Archive(io.BytesIO(indexed(data, writer.payload()))).unpack("out", "*")
+
+
 def test_a_bomb_in_the_index_is_refused_in_little_memory():
     many = b"\0".join(
         field for field in (b"", b"", b"0", b"0", b"0", b"0", b"0", b"0") for _ in range(70_000)

@@ -201,3 +201,11 @@ def test_a_hard_link_without_its_data_is_reported():
     assert "the archive lacks" in unpack(hardlink("b", "a"))[0]
     assert "gone by in the pipe" in unpack(entry("a"), hardlink("b", "a"), patterns="b", way="pipe")[0]
     assert contents() == {}
+
+
+def test_not_even_force_replaces_the_archive():
+    packed = indexed(tar_of(entry("a.ctw", b"x")))
+    Path("a.ctw").write_bytes(packed)
+    with Archive("a.ctw") as archive, pytest.raises(ctwzip.CTWError, match="same file as an input"):
+        archive.unpack(force=True)
+    assert contents(".") == {"a.ctw": packed}

@@ -111,6 +111,7 @@ def test_the_dictionary_serves_all_three(run, tmp_path, book, data):
         ("pack -f -o book book", 1, "same file"),
         ("unpack book -C out", 1, "book: not a ctwzip"),
         ("unpack packed.ctw -C out", 1, "holds no tar"),
+        ("unpack . packed.ctw", 1, "-C names"),
         ("--members book", 2, "--members needs -l"),
     ],
 )
@@ -145,6 +146,19 @@ def test_a_file_that_cannot_be_written_is_left_out(run, tmp_path):
     assert run.contents() == {"small": b"x"}
 
 
+def test_a_terminal_sees_progress(run, tmp_path, terminal):
+    (tmp_path / "large").write_bytes(text(300_000))
+    at_once = "from ctwzip.cli import main, progress; progress._DELAY_SECONDS = 0; main()"
+    run.argv = (run.argv[0], "-c", at_once)
+    for command in (
+        "pack -1 --block-size 64K large",
+        "unpack large.tar.ctw -C all",
+        "unpack -f large.tar.ctw large",
+    ):
+        run(*command.split(), stderr=terminal.device)
+        assert b"B/s" in terminal.read()
+
+
 def test_beside_files_of_their_names_the_old_meaning_and_the_new_both_work(run, tmp_path, book):
     for name in ("pack", "unpack"):
         (tmp_path / name).write_bytes(b"x")
@@ -164,3 +178,16 @@ def test_the_manuals_examples_run(run, tmp_path, monkeypatch):
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
     for folder in ("out", "two", "restored"):
         assert (tmp_path / folder / "project/docs/guide.txt").read_bytes() == text(3000, 1)
+
+
+def test_a_user_without_privileges_hears_of_unreadable_files_and_fills_read_only_folders(run, tmp_path):
+    plant(tmp_path / "tree")
+    expected = snapshot(tmp_path / "tree")
+    (tmp_path / "tree/secret").touch(0)
+    if os.geteuid() == 0:
+        if not shutil.which("setpriv"):
+            pytest.skip("root reads everything, and there is no setpriv to give that up")
+        run.argv = ("setpriv", "--bounding-set=-dac_override,-dac_read_search", *run.argv)
+    assert run("pack", "-1", "tree", status=1)[1] == ["ctwzip: tree/secret: Permission denied"]
+    run.out("unpack", "tree.tar.ctw", "-C", "out", umask=0o022)
+    assert snapshot(tmp_path / "out/tree") == expected

@@ -15,6 +15,8 @@ from ctwzip.cli.compress.request import Request
 from ctwzip.cli.compress.task import Task
 from ctwzip.cli.messages import explain
 from ctwzip.cli.parameters import PATH, examples, flag
+from ctwzip.files.errors import Refusal
+from ctwzip.files.inputs import STANDARD
 
 
 class Unpacking(Task):
@@ -39,13 +41,16 @@ class Unpacking(Task):
             if request.verbose and not request.quiet:
                 feedback.say(member.name, prefix="")
 
+        if path != STANDARD and os.path.isdir(path):
+            raise Refusal("is a directory; -C names the one to unpack into")
         with self._open(path) as source:
             total = source.status.st_size if source.seekable() and self._patterns is None else None
             with (
                 contextlib.closing(Feedback(request, self._settings, source.name, total)) as feedback,
                 contextlib.closing(MemberReader(source, self._settings, feedback.decoder)) as reader,
             ):
-                reader.unpack(self._folder, self._patterns, request.force, on_error, on_member)
+                inputs = [source.status, *self._protected]
+                reader.unpack(self._folder, self._patterns, request.force, on_error, inputs, on_member)
 
 
 unpack = click.Command(

@@ -2,11 +2,22 @@
 
 import numpy as np
 
-from ctwzip.native.jit import Array, Struct, kernel, leading_zeros, prefetch
+from ctwzip.modelling.layout import MATCH_BYTES
+from ctwzip.native.jit import Array, Struct, kernel, leading_zeros, prefetch, structs
 
 LONGEST_CHECK = 24  # bytes compared when a candidate is found; a match this long looks for no other
 MAX_MISSES = 8
 RECOVERED = 16  # a length at which earlier misses are forgiven
+
+MATCHES = structs(
+    MATCH_BYTES,
+    pointer=np.int64,  # at the byte that it predicts; 0 if there is no match
+    length=np.int64,  # bytes that agreed since the last that did not
+    misses=np.int64,
+    bucket=np.int64,  # of the latest bytes, in the table of positions
+    path=np.int64,  # the predicted decisions that remain in this byte
+    grade=np.int64,  # how far to trust it; 0 once it has been wrong in this byte
+)
 
 
 @kernel

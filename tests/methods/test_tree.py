@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ctwzip.coding.varint import FieldReader
 from ctwzip.methods.engine import tree
-from ctwzip.methods.engine.kernels.layout import ROOT
+from ctwzip.modelling.layout import ROOT
 
 ORDER = bytes(range(256))
 COUNTS = st.dictionaries(st.integers(0, 255), st.integers(0, 27).map(lambda bits: 1 << bits), max_size=256)

@@ -7,8 +7,8 @@ import os
 from typing import Any
 
 from ctwzip.methods.engine.kernels import layout
-from ctwzip.methods.engine.kernels.layout import Constants, Contexts, Shape
-from ctwzip.modelling.layout import LOGIT_LIMIT, LOGIT_STEPS, Rates
+from ctwzip.methods.engine.kernels.layout import Constants, Shape
+from ctwzip.modelling.layout import FEATURES, LOGIT_LIMIT, LOGIT_STEPS, Contexts, Rates
 from ctwzip.native import Buffer
 
 FOLDER = os.path.join(os.path.dirname(__file__), "models")
@@ -20,12 +20,12 @@ WEIGHT_UNIT, PROBABILITY_UNIT = 1 / 4096, 1 / 65536
 HALF_STEP = 1.0054299011128027  # 2^(1/128), as a literal since `**` would call libm
 
 
-def _signed(number: int) -> int:
+def signed(number: int) -> int:
     return (number + (1 << 31)) % (1 << 32) - (1 << 31)
 
 
 @functools.cache
-def _logistic() -> Buffer:
+def logistic() -> Buffer:
     """Tabulate the probability at the middle of each step of the logit. Steps count outwards from 0."""
     odds, upper, lower = HALF_STEP, [], []
     for _ in range(LOGIT_LIMIT * LOGIT_STEPS):
@@ -37,7 +37,7 @@ def _logistic() -> Buffer:
 
 def _contexts(trees: list[list[list[str]]], width: int) -> Buffer:
     lanes = [
-        (layout.FEATURES.index(feature), int(mask, 16), depth, -(depth + 1 < len(tree)))
+        (FEATURES.index(feature), int(mask, 16), depth, -(depth + 1 < len(tree)))
         for tree in trees
         for depth, (feature, mask) in enumerate(tree)
     ]
@@ -46,14 +46,14 @@ def _contexts(trees: list[list[list[str]]], width: int) -> Buffer:
     rows = Contexts(
         feature, mask, salt, depth, has_child, [lane * layout.HISTORY_STATES for lane in range(width)]
     )
-    return Buffer.of("i", (_signed(number) for row in rows for number in row))
+    return Buffer.of("i", (signed(number) for row in rows for number in row))
 
 
 def _selector_keys(mixer: dict[str, Any], matches: int) -> list[int]:
     keys = [int(mask, 16) for mask in mixer["counted_lanes"]] + [0, 0] * (1 + matches)
     for feature, mask in mixer["selectors"]:
-        keys += [layout.FEATURES.index(feature), int(mask, 16)]
-    return list(map(_signed, keys))
+        keys += [FEATURES.index(feature), int(mask, 16)]
+    return list(map(signed, keys))
 
 
 class Model:
@@ -76,7 +76,7 @@ class Model:
             ),
             input_rates=Buffer.of("f", (x for row in mixer["input_rates"] for x in row) if mixer else ()),
             negligible=Buffer.of("f", spec["negligible"]),
-            logistic=_logistic() if mixer else Buffer(0),
+            logistic=logistic() if mixer else Buffer(0),
         )
 
     @functools.cached_property

@@ -2,15 +2,19 @@
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any, Generic, TypeVar
 
 from ctwzip.coding.loss import CHECKPOINT_BYTES
 from ctwzip.methods.engine.kernels import layout
 from ctwzip.methods.engine.kernels.layout import Shape, State
 from ctwzip.methods.engine.model import Model
+from ctwzip.modelling.layout import FOLLOWER_WORDS, MATCH_BYTES, SLOT_WORDS
 from ctwzip.native import Buffer
 
 TABLE_BITS = range(16, 31)
 TABLE_BYTES_PER_POSITION = 128
+
+Buffers = TypeVar("Buffers", bound=tuple[Any, ...])  # a named tuple
 
 
 def sizes(shape: Shape, table_bits: int) -> State:
@@ -19,13 +23,13 @@ def sizes(shape: Shape, table_bits: int) -> State:
     return State(
         checkpoint=CHECKPOINT_BYTES,
         substreams=layout.MAX_SUBSTREAMS * layout.SUBSTREAM_BYTES,
-        matches=layout.MAX_SUBSTREAMS * layout.MAX_MATCHES * layout.MATCH_BYTES,
-        decisions=(layout.SLOT_WORDS - 1) * layout.DECISION_BYTES if rows else 0,
-        weighted=0 if rows else 4 * layout.SLOT_WORDS * shape.width,
+        matches=layout.MAX_SUBSTREAMS * layout.MAX_MATCHES * MATCH_BYTES,
+        decisions=(SLOT_WORDS - 1) * layout.DECISION_BYTES if rows else 0,
+        weighted=0 if rows else 4 * SLOT_WORDS * shape.width,
         slots=4 * layout.MAX_LANES,
         table=1 << table_bits,
         positions=4 * (1 << table_bits) // TABLE_BYTES_PER_POSITION if shape.matches else 0,
-        followers=4 * layout.FOLLOWER_WORDS if rows else 0,
+        followers=4 * FOLLOWER_WORDS if rows else 0,
         maps=4 * layout.HISTORY_STATES * shape.lanes if rows else 0,
         weights=4 * layout.INPUTS_PER_LANE * shape.lanes * rows,
         squared_errors=4 * rows,
@@ -44,19 +48,19 @@ def forget_place(state: State) -> None:
         buffer.view[:] = bytes(len(buffer))
 
 
-class Primed:
+class Primed(Generic[Buffers]):
     """A state that has read a dictionary. Each block works on a copy."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: Buffers) -> None:
         self._state = state
-        self._spare: list[State] = []  # copying into used memory is far quicker than into new
+        self._spare: list[Buffers] = []  # copying into used memory is far quicker than into new
 
     @contextlib.contextmanager
-    def copy(self) -> Iterator[State]:
+    def copy(self) -> Iterator[Buffers]:
         try:
             state = self._spare.pop()
         except IndexError:
-            state = State(*(Buffer(len(buffer)) for buffer in self._state))
+            state = type(self._state)(*(Buffer(len(buffer)) for buffer in self._state))
         for source, target in zip(self._state, state, strict=True):
             target.view[:] = source.view
         yield state

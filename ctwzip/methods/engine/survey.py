@@ -30,13 +30,13 @@ def histogram(data: bytes | Buffer) -> list[int]:
     return counts.view.cast("i").tolist()
 
 
-def _is_text(counts: list[int]) -> bool:
+def is_text(counts: list[int]) -> bool:
     """Text has few control bytes, and its histogram is jagged where that of a picture is smooth."""
     jaggedness = sum(abs(left - right) for left, right in itertools.pairwise(counts))
     return 50 * sum(counts[byte] for byte in CONTROLS) <= sum(counts) < 4 * jaggedness
 
 
-def _kind_of_text(counts: list[int]) -> str:
+def kind_of_text(counts: list[int]) -> str:
     if 4 * sum(counts[128:]) > sum(counts):
         return model.WIDE_TEXT
     if 100 * sum(counts[ord("0") : ord("9") + 1]) > DIGITS_PERCENT * sum(counts):
@@ -69,8 +69,8 @@ def _record_length(data: bytes) -> int:
 def classify(data: bytes) -> Profile:
     """Choose the kind of model, and the record length."""
     counts = histogram(data)
-    if _is_text(counts):
-        return Profile(_kind_of_text(counts))
+    if is_text(counts):
+        return Profile(kind_of_text(counts))
     if len(data) < SHORTEST_SURVEYED:
         return Profile(model.BINARY)
     if _is_utf16(data):

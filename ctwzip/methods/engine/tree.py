@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.errors import CorruptError
-from ctwzip.methods.engine.kernels.layout import ROOT, SLOT_WORDS, Tree
+from ctwzip.modelling.layout import ROOT, SLOT_WORDS, Tree
 from ctwzip.native import Buffer
 
 DEEPEST = 32

@@ -4,7 +4,12 @@ import numpy as np
 
 from ctwzip.coding.checkpoint import CHECKPOINTS, resume, suspend, times
 from ctwzip.methods.engine.kernels import mixed, plain
-from ctwzip.methods.engine.kernels.features import (
+from ctwzip.methods.engine.kernels.layout import MAX_MATCHES, Constants, Shape, State, Tape
+from ctwzip.methods.engine.kernels.slots import find_slots, hash_contexts, prefetch_slots
+from ctwzip.methods.engine.kernels.structs import DECISIONS, SUBSTREAMS
+from ctwzip.methods.engine.kernels.workspace import Workspace
+from ctwzip.modelling import match
+from ctwzip.modelling.features import (
     GUESS,
     OLDER,
     OLDEST,
@@ -14,11 +19,8 @@ from ctwzip.methods.engine.kernels.features import (
     note_rows,
     note_text,
 )
-from ctwzip.methods.engine.kernels.layout import MAX_MATCHES, ROOT, Constants, Shape, State, Tape, Tree
-from ctwzip.methods.engine.kernels.slots import find_slots, hash_contexts, prefetch_slots
-from ctwzip.methods.engine.kernels.structs import DECISIONS, MATCHES, SUBSTREAMS
-from ctwzip.methods.engine.kernels.workspace import Workspace
-from ctwzip.modelling import match
+from ctwzip.modelling.layout import ROOT, Tree
+from ctwzip.modelling.match import MATCHES
 from ctwzip.modelling.packing import rounding_for
 from ctwzip.native.jit import BYTES, FLOATS, INTS, LONGS, NUMBER, Array, Entry, Struct, group, kernel
 from ctwzip.native.simd import store, zeros

@@ -5,24 +5,15 @@ A member of the named tuples is a buffer in Python, and an array inside a kernel
 
 from typing import Any, NamedTuple
 
-# What a context may be made of. `features.py` says what each one holds.
-FEATURES = (
-    "none", "recent", "older", "oldest", "word", "last_word", "word_before", "above", "column",
-    "followers", "pair_followers", "guess", "kinds", "brackets", "trend", "field",
-)  # fmt: skip
-
-SLOT_WORDS = 16  # a cache line: a check word, then 15 nodes
-ROOT = 256  # of the decision tree; smaller numbers are its leaves, the bytes themselves
 MAX_LANES = 32
 MAX_SUBSTREAMS = 4
 MAX_MATCHES = 2
 MAX_SELECTORS = 8
 HISTORY_STATES = 64
-FOLLOWER_WORDS = 256 + 65536
 INPUTS_PER_LANE = 2
 ROWS_PER_SELECTOR = 256
 
-SUBSTREAM_BYTES, MATCH_BYTES, DECISION_BYTES = 512, 48, 896
+SUBSTREAM_BYTES, DECISION_BYTES = 512, 896
 
 
 class Shape(NamedTuple):
@@ -37,17 +28,6 @@ class Shape(NamedTuple):
         return 1 << (self.lanes - 1).bit_length()
 
 
-class Contexts(NamedTuple):
-    """What each lane's context adds to its parent's: a feature, under a mask."""
-
-    feature: Any
-    mask: Any
-    salt: Any
-    depth: Any  # within its tree
-    has_child: Any
-    map_start: Any
-
-
 class Constants(NamedTuple):
     """A model."""
 
@@ -59,15 +39,6 @@ class Constants(NamedTuple):
     input_rates: Any
     negligible: Any  # errors from which nodes, and the mixer, learn nothing
     logistic: Any
-
-
-class Tree(NamedTuple):
-    """How a byte is split into binary decisions, and those into slots."""
-
-    children: Any  # of node n, at 2n and 2n + 1
-    cells: Any  # the node's word in its slot; 1 for a slot's first node, and for a leaf
-    slots: Any  # the number of the node's slot
-    paths: Any  # the decisions that lead to a byte, the first in the lowest bit
 
 
 class State(NamedTuple):

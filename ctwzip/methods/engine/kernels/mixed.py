@@ -3,7 +3,7 @@
 import numpy as np
 
 from ctwzip.coding.binary import Coder
-from ctwzip.methods.engine.kernels.layout import ROOT, ROWS_PER_SELECTOR
+from ctwzip.methods.engine.kernels.layout import ROWS_PER_SELECTOR
 from ctwzip.methods.engine.kernels.workspace import (
     Workspace,
     chance,
@@ -13,6 +13,7 @@ from ctwzip.methods.engine.kernels.workspace import (
     step_down,
 )
 from ctwzip.modelling import match
+from ctwzip.modelling.layout import ROOT
 from ctwzip.modelling.mixer import Mixer, descend, mix, stretch
 from ctwzip.modelling.nodes import learn, weigh_depths
 from ctwzip.modelling.packing import Packing, pack, remember, unpack

@@ -7,7 +7,6 @@ waits for the one before. To learn, they hold the depths, since only a few of th
 import numpy as np
 
 from ctwzip.coding.binary import Coder
-from ctwzip.methods.engine.kernels.layout import SLOT_WORDS
 from ctwzip.methods.engine.kernels.workspace import (
     Workspace,
     chance,
@@ -16,6 +15,7 @@ from ctwzip.methods.engine.kernels.workspace import (
     rates_of_one,
     step_down,
 )
+from ctwzip.modelling.layout import SLOT_WORDS
 from ctwzip.modelling.nodes import beyond, learn, weigh
 from ctwzip.modelling.packing import Packing, pack, unpack
 from ctwzip.native.jit import Array, Struct, kernel, leading_zeros

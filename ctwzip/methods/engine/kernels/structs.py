@@ -3,6 +3,7 @@
 import numpy as np
 
 from ctwzip.methods.engine.kernels import layout
+from ctwzip.modelling.layout import FEATURES
 from ctwzip.native.jit import structs
 
 LANE_INTS, LANE_FLOATS = (np.int32, layout.MAX_LANES), (np.float32, layout.MAX_LANES)
@@ -14,22 +15,12 @@ SUBSTREAMS = structs(
     hashes=LANE_INTS,  # of the contexts of this byte
     places=LANE_INTS,  # where in the table the next slots belong
     checks=LANE_INTS,
-    features=(np.int32, len(layout.FEATURES)),
+    features=(np.int32, len(FEATURES)),
     position=np.int64,
     end=np.int64,
     node=np.int64,  # in the decision tree
     path=np.int64,  # when encoding, the decisions that remain in this byte
     row_length=np.int64,
-)
-
-MATCHES = structs(
-    layout.MATCH_BYTES,
-    pointer=np.int64,  # at the byte that it predicts; 0 if there is no match
-    length=np.int64,  # bytes that agreed since the last that did not
-    misses=np.int64,
-    bucket=np.int64,  # of the latest bytes, in the table of positions
-    path=np.int64,  # the predicted decisions that remain in this byte
-    grade=np.int64,  # how far to trust it; 0 once it has been wrong in this byte
 )
 
 # A decision that has been coded, and not yet learnt from.

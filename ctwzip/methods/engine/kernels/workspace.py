@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ctwzip.coding.binary import CERTAIN, Coder, code_bit
-from ctwzip.methods.engine.kernels.layout import Constants, Contexts, Shape, State, Tape, Tree
-from ctwzip.modelling.layout import Rates
+from ctwzip.methods.engine.kernels.layout import Constants, Shape, State, Tape
+from ctwzip.modelling.layout import Contexts, Rates, Tree
 from ctwzip.native.jit import Array, kernel
 from ctwzip.native.simd import Floats, Ints, load
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ctwzip.methods.engine.kernels.layout import FEATURES
+from ctwzip.modelling.layout import FEATURES
 from ctwzip.native.jit import Array, Struct, kernel
 
 (

@@ -46,9 +46,11 @@ def find_copies(data: Array, noise: Array, shortest: int, anchors: Array, copies
 
     Only anchors are looked up: places chosen by a hash of the last 32 bytes, so that a repeat has its
     anchors where its source had them. A hit is then extended both ways.
+
+    The time is linear whatever the hash does: a hit either is short, or moves the position past itself.
     """
     found, free, anchored, position, rolling = 0, 0, 0, 0, np.uint64(0)
-    while position < len(data):
+    while position < len(data) and found + 3 <= len(copies):
         rolling = (rolling << np.uint64(2)) + data[np.uint64(position)]
         position += 1
         key = (rolling ^ rolling >> np.uint64(32)) * GOLDEN + GOLDEN
@@ -65,7 +67,7 @@ def find_copies(data: Array, noise: Array, shortest: int, anchors: Array, copies
             end += 1
         # The model never sees noise, so it could not find even a short repeat of it.
         needed = SHORTEST_NOISE_COPY if noise[source // NOISE_WINDOW] else shortest
-        if end - start >= needed and found + 3 <= len(copies):
+        if end - start >= needed:
             copies[found], copies[found + 1], copies[found + 2] = start, end - start, distance
             found, free, anchored, position = found + 3, end, end, end
     return found

@@ -6,14 +6,26 @@ import ctypes
 import errno
 import mmap
 import os
+import sys
 from collections.abc import Iterable
 
 HUGE_PAGE = 1 << 21
 PAGE = mmap.PAGESIZE
+_WINDOWS_OUT_OF_MEMORY = (8, 1450, 1455)  # not enough memory, resources, or paging file
 
-if os.name == "posix":
-    _mprotect = ctypes.CDLL(None).mprotect
-    _mprotect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+if sys.platform == "win32":
+    _protect = ctypes.WinDLL("kernel32").VirtualProtect
+    _protect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint32, ctypes.c_void_p]
+
+    def _fence(address: int) -> None:
+        _protect(address, PAGE, 1, ctypes.byref(ctypes.c_uint32()))  # PAGE_NOACCESS
+
+else:
+    _protect = ctypes.CDLL(None).mprotect
+    _protect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+
+    def _fence(address: int) -> None:
+        _protect(address, PAGE, 0)  # PROT_NONE
 
 
 def _map(size: int) -> mmap.mmap:
@@ -21,9 +33,14 @@ def _map(size: int) -> mmap.mmap:
         # Private, so that a forked child does not write into its parent's model.
         return mmap.mmap(-1, size, mmap.MAP_PRIVATE) if os.name == "posix" else mmap.mmap(-1, size)
     except OSError as error:
-        if error.errno == errno.ENOMEM:
+        if error.errno == errno.ENOMEM or getattr(error, "winerror", None) in _WINDOWS_OUT_OF_MEMORY:
             raise MemoryError(f"cannot allocate {size} bytes") from None
         raise
+
+
+def require_room(size: int) -> None:
+    """Raise MemoryError unless so many bytes could be allocated now."""
+    _map(size).close()
 
 
 class Buffer:
@@ -39,9 +56,8 @@ class Buffer:
         if alignment == HUGE_PAGE and hasattr(mmap, "MADV_HUGEPAGE"):
             with contextlib.suppress(OSError):  # only a hint: tables are read at random
                 memory.madvise(mmap.MADV_HUGEPAGE)
-        if os.name == "posix":
-            _mprotect(base + start - PAGE, PAGE, 0)
-            _mprotect(base + end, PAGE, 0)
+        _fence(base + start - PAGE)
+        _fence(base + end)
         self.address = base + end - size
         self.view = memoryview(memory)[end - size : end]
 

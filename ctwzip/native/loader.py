@@ -8,12 +8,15 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from ctwzip.native import cache
-from ctwzip.native.buffer import Buffer
+from ctwzip.native.buffer import Buffer, require_room
 
 Argument: TypeAlias = "Buffer | bytes | int | tuple[Argument, ...]"
 
 SYMBOL = "ctwzip_entry"
 SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # ctypes releases the GIL during a call
+# LLVM ends the process when an allocation fails, so the addresses that it will need are asked for first.
+_LINKER_ROOM = 8 << 20
+_COMPILER_ROOM = 192 << 20
 
 _loading = threading.RLock()
 if hasattr(os, "register_at_fork"):  # a child must not inherit LLVM in the middle of a compilation
@@ -28,10 +31,16 @@ def _link(code: bytes) -> tuple[int, Any]:
 
     from ctwzip.native import target
 
-    jit = llvm.create_lljit_compiler(target.machine(), suppress_errors=True)
-    builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process().export_symbol(SYMBOL)
-    library = builder.link(jit, "kernel")
-    return library[SYMBOL], (jit, library)
+    require_room(_LINKER_ROOM)
+    llvm.check_jit_execution()
+    # llvmlite's memory manager keeps an object's sections in one mapping. LLVM's own may put them more than
+    # 2 GiB apart, which the code cannot span, and then ends the process.
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine(), use_lmm=True)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    if not (address := engine.get_function_address(SYMBOL)):
+        raise RuntimeError("the object code has no entry")
+    return address, engine
 
 
 def _words(argument: Argument) -> list[int]:
@@ -74,8 +83,10 @@ class Kernel:
                 return _link(code)
         if on_compile:
             on_compile()
+        require_room(_COMPILER_ROOM)  # for importing numba
         from ctwzip.native import compiler
 
+        require_room(_COMPILER_ROOM)
         compiled = compiler.compile_entry(*self.source)
         code = compiler.object_code(compiled, SYMBOL)
         try:

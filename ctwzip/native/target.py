@@ -31,7 +31,8 @@ def cpu() -> tuple[str, str]:
 
 def machine() -> llvm.TargetMachine:
     name, features = cpu()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
+    # LLVM's linker aborts on Windows' own object format when the code has AVX-512's constants.
+    target = llvm.Target.from_triple(llvm.get_process_triple() + ("-elf" if sys.platform == "win32" else ""))
     return target.create_target_machine(name, features, opt=3, reloc="pic", codemodel="small")
 
 

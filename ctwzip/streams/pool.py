@@ -24,7 +24,7 @@ Label = TypeVar("Label")
 _INTERPRETER_MEMORY = 64 << 20  # a block that needs less is not worth asking the system about
 # Addresses that are reserved and hardly used, which only `ulimit -v` and `-d` count.
 _THREAD_ADDRESSES = 136 << 20  # a stack, and glibc's arena while it is being aligned
-_COMPILER_ADDRESSES = 512 << 20  # LLVM and numba, which may yet be loaded, and abort if they find no room
+_COMPILER_ADDRESSES = 640 << 20  # LLVM and numba, which may yet be loaded, and abort if they find no room
 _WAKING_SECONDS = 0.2  # on Windows, Ctrl-C does not end a wait
 
 

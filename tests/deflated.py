@@ -7,10 +7,8 @@ import tarfile
 import zipfile
 import zlib
 
-LENGTH_EXTRAS = [0] * 8 + [bits for bits in range(1, 6) for _ in range(4)]
-DISTANCE_EXTRAS = [0, 0] + [bits for bits in range(14) for _ in range(2)]
-RUN_ORDER = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15]
-FIXED_LENGTHS = [8] * 144 + [9] * 112 + [7] * 24 + [8] * 8, [5] * 32
+from tests.reference.deflate_blocks import DISTANCE_EXTRAS, FIXED_LENGTHS, LENGTH_EXTRAS, Bits, spelling
+from tests.reference.deflate_heads import RUN_ORDER
 
 
 def deflate(data, level=6, memory=8, strategy=0, window_bits=-15):
@@ -44,6 +42,13 @@ def tarred(files):
     return out.getvalue()
 
 
+def skewed():
+    """Bytes whose Huffman code would be longer than deflate allows."""
+    data = bytearray(b"".join(bytes([symbol]) * int(1.7**symbol + 1) for symbol in range(17)))
+    random.Random(0).shuffle(data)
+    return bytes(data)
+
+
 def png_chunk(name, body):
     return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
 
@@ -69,32 +74,28 @@ class OddWriter:
     """Writes a valid stream that no sensible encoder would."""
 
     def __init__(self, seed):
-        self.rng, self.bits, self.plain = random.Random(seed), [], bytearray()
-
-    def put(self, value, count):
-        self.bits += [value >> place & 1 for place in range(count)]
+        self.rng, self.bits, self.plain = random.Random(seed), Bits(), bytearray()
 
     def pad(self):
-        self.put(self.rng.choice([0, self.rng.randrange(128)]), -len(self.bits) % 8)
+        self.bits.pad(self.rng.choice([0, self.rng.randrange(128)]))
 
     def stream(self, blocks, tokens):
         """Return the stream and its plain bytes. A block has up to `tokens` tokens."""
         for number in range(blocks):
             kind, count = self.rng.randrange(3), self.rng.choice([0, 1, self.rng.randrange(tokens), tokens])
-            self.put((number == blocks - 1) | kind << 1, 3)
+            self.bits.put((number == blocks - 1) | kind << 1, 3)
             if kind == 0:
                 self.stored(count)
             else:
                 self.huffman([*(self.token() for _ in range(count)), ((256, 0, 0),)], dynamic=kind == 2)
         self.pad()
-        value = int("".join(map(str, reversed(self.bits))), 2)
-        return value.to_bytes(len(self.bits) // 8, "little"), bytes(self.plain)
+        return self.bits.whole_bytes(), bytes(self.plain)
 
     def stored(self, size):
         body = bytes(self.rng.choices(b"abc\xff", k=size))
         self.pad()
         for byte in struct.pack("<HH", size, size ^ 0xFFFF) + body:
-            self.put(byte, 8)
+            self.bits.put(byte, 8)
         self.plain += body
 
     def token(self):
@@ -108,8 +109,10 @@ class OddWriter:
         distance = rng.choice([1, reach, rng.randint(1, reach), rng.randint(1, min(reach, 20))])
         for _ in range(length):
             self.plain.append(self.plain[-distance])
-        first = (285, 0, 0) if length == 258 and rng.random() < 0.7 else spell(length - 3, LENGTH_EXTRAS, 257)
-        return first, spell(distance - 1, DISTANCE_EXTRAS, 0)
+        first = (
+            (285, 0, 0) if length == 258 and rng.random() < 0.7 else spelling(length - 3, LENGTH_EXTRAS, 257)
+        )
+        return first, spelling(distance - 1, DISTANCE_EXTRAS, 0)
 
     def huffman(self, tokens, dynamic):
         lengths = FIXED_LENGTHS
@@ -117,11 +120,7 @@ class OddWriter:
             literals = self.tree({token[0][0] for token in tokens}, 286, 15, least=257)
             distances = self.tree({token[1][0] for token in tokens if token[1:]}, 30, 15, least=1, lone=True)
             self.head(*(lengths := (literals, distances)))
-        codes = [canonical(part) for part in lengths]
-        for token in tokens:
-            for code, (symbol, value, bits) in zip(codes, token, strict=False):
-                self.bits += code[symbol]
-                self.put(value, bits)
+        self.bits.put_tokens(tokens, lengths)
 
     def tree(self, used, size, longest, least, lone=False):
         """A complete code of any shape, with some needless symbols. If `lone`, it may have one or none."""
@@ -147,33 +146,11 @@ class OddWriter:
             symbol, least, bits, _ = self.rng.choice([way for way in ways if way[3] and way[1] <= same])
             most = min(same, least + (1 << bits) - 1)
             count = self.rng.choice([most, self.rng.randint(least, most)])
-            runs.append((symbol, count - least, bits))
+            runs.append((symbol, count))
             at += count
         code = self.tree({run[0] for run in runs}, 19, 7, least=19)
         given = self.rng.randint(max(4, *(RUN_ORDER.index(s) + 1 for s in range(19) if code[s])), 19)
-        self.put(len(literals) - 257 | (len(distances) - 1) << 5 | (given - 4) << 10, 14)
-        for symbol in RUN_ORDER[:given]:
-            self.put(code[symbol], 3)
-        codes = canonical(code)
-        for symbol, value, bits in runs:
-            self.bits += codes[symbol]
-            self.put(value, bits)
-
-
-def spell(value, extras, symbol):
-    for bits in extras:
-        if value < 1 << bits:
-            return symbol, value, bits
-        value, symbol = value - (1 << bits), symbol + 1
-    raise ValueError(value)
-
-
-def canonical(lengths):
-    codes, code, before = {}, 0, 0
-    for length, symbol in sorted((length, symbol) for symbol, length in enumerate(lengths) if length):
-        code <<= length - before
-        codes[symbol], code, before = [int(bit) for bit in f"{code:0{length}b}"], code + 1, length
-    return codes
+        self.bits.put_head(literals, distances, runs, [code[symbol] for symbol in RUN_ORDER[:given]])
 
 
 def odd_gzip(seed, blocks=6, tokens=120):

@@ -14,6 +14,7 @@ CORRECT = Kernel("ctwzip.transforms.deflate.kernels.corrector", "corrector")
 STANDING = struct.Struct(f"{len(Standing._fields)}q")
 START = struct.Struct(f"{len(Standing._fields) + len(Settings._fields)}q")
 STEP = 1 << 13  # plain bytes a call: on the worst data, the deepest search takes a fraction of a second
+NO_LIMIT = 1 << 62
 
 
 class Corrector:
@@ -28,9 +29,9 @@ class Corrector:
         self._size = len(plain)
         self._plain.view[: len(plain)] = plain
 
-    def encoding(self, stream: Stream, profile: Profile) -> Iterator[Standing]:
+    def encoding(self, stream: Stream, profile: Profile, max_misses: int = NO_LIMIT) -> Iterator[Standing]:
         """Code the corrections of the loaded stream in steps. They may be abandoned at any one."""
-        start = Standing(False, stream.cut, self._size, stream.history, 0, 0, 0)
+        start = Standing(False, stream.cut, self._size, max_misses, stream.history, 0, 0, 0)
         return self._steps(start, profile, stream.script, self._output, b"")
 
     def code(self, last: Standing) -> bytes | None:
@@ -48,7 +49,7 @@ class Corrector:
         advance: Callable[[int], None],
     ) -> bytes:
         """Return the whole bytes of the loaded stream, which starts at `first_bit` of the first."""
-        before = Standing(True, cut, self._size, history, 0, 0, first_bit)
+        before = Standing(True, cut, self._size, NO_LIMIT, history, 0, 0, first_bit)
         for standing in self._steps(before, profile, self._tokens, code, self._output):
             advance(standing.position - before.position)
             before = standing

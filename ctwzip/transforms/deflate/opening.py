@@ -76,7 +76,7 @@ def _restores(plain: bytes, original: bytes, advance: Callable[[int], None]) -> 
 
 class _Opener:
     def __init__(self, room: int, advance: Callable[[int], None]) -> None:
-        self._guesser, self._advance = Guesser(room), advance
+        self._guesser = Guesser(room, advance)
 
     def text(self, data: bytes, parts: Iterable[Part]) -> _Text:
         pieces, gain, streams, done = [], 0.0, 0, 0
@@ -97,7 +97,7 @@ class _Opener:
         gain += _likely_gain(part, form) - PART_COST
         if gain <= 0:
             return None
-        profile, code = self._guesser.corrections(form, part.content, self._advance)
+        profile, code = self._guesser.corrections(form, part.content)
         if code is None or len(code) >= gain:
             return None
         ending = marks.CUT if form.cut else form.trailer

@@ -17,7 +17,9 @@ EFFORTS = [
     (8, 32, 128, 256, 0),
     (32, 128, 258, 1024, 0),
     (32, 258, 258, 4096, 0),
+    (258, 0, 258, 1, 1),
     (258, 258, 258, 1, 1),
+    (258, 258, 258, 2, 1),
     (258, 258, 258, 4, 1),
     (258, 258, 258, 32, 1),
     (258, 258, 258, 256, 1),
@@ -39,12 +41,17 @@ class Profile(NamedTuple):
     window_bits: int = 15
 
     def packed(self) -> bytes:
-        return bytes([self.style << 4 | self.effort, self.window_bits << 4 | self.memory])
+        return bytes([self.style << 5 | self.effort, self.window_bits << 4 | self.memory])
 
     @classmethod
     def unpack(cls, packed: bytes | memoryview) -> "Profile":
-        (style, effort), (window_bits, memory) = divmod(packed[0], 16), divmod(packed[1], 16)
-        if style not in STYLES or memory not in MEMORIES or window_bits not in WINDOW_BITS:
+        (style, effort), (window_bits, memory) = divmod(packed[0], 32), divmod(packed[1], 16)
+        if (
+            effort >= len(EFFORTS)
+            or style not in STYLES
+            or memory not in MEMORIES
+            or window_bits not in WINDOW_BITS
+        ):
             raise CorruptError("a deflate stream names an unknown encoder")
         return cls(effort, style, memory, window_bits)
 

@@ -10,7 +10,7 @@ import pytest
 from ctwzip.transforms.deflate.marks import MARK
 from tests import inputs
 from tests.archives import noise, text
-from tests.deflated import OddWriter, deflate, gzip_around, gzipped, odd_gzip
+from tests.deflated import OddWriter, deflate, gzip_around, gzipped, odd_gzip, skewed
 
 MIXED = inputs.markup(60_000) + inputs.program(40_000) + bytes(3000) + inputs.log(120_000)
 MARKS = 16  # bytes around a stream that needs no corrections
@@ -93,9 +93,7 @@ def test_streams_with_every_oddity(through, seeds):
 
 @pytest.mark.usefixtures("at_any_cost")
 def test_codes_that_reach_the_limit_on_length(through):
-    sizes = [int(1.62**n) + 1 for n in range(19)]
-    data = bytearray(b"".join(bytes([symbol]) * size for symbol, size in enumerate(sizes)))
-    random.Random(0).shuffle(data)
+    data = skewed()
     stream = deflate(data, memory=9, strategy=zlib.Z_HUFFMAN_ONLY, window_bits=15)
     assert corrections(through(stream), data) == 5
 

@@ -64,6 +64,7 @@ class Standing(NamedTuple):
     decoding: int
     cut: int  # the stream goes on after these plain bytes
     size: int  # of the plain bytes
+    max_misses: int  # a call returns early once there are this many
     position: int  # in the plain bytes
     misses: int  # tokens that were not predicted
     code_size: int

@@ -109,7 +109,7 @@ def code_tokens(state: Struct, code: Array, plain: Array, tokens: Array, until: 
     """Code the block's tokens up to the position `until`. Return whether the block has ended."""
     while state.position < state.size:
         at, count = state.position, state.token_count
-        if at >= until:
+        if at >= until or state.misses >= state.max_misses:
             return False
         token = END if state.decoding or count == state.head[layout.SIZE] else item(tokens, count)
         if count == state.block_tokens and ask(state, code, questions.BLOCK_FULL, 0, token == END):

@@ -1,0 +1,137 @@
+"""The specification's decoder and the real one agree, on sound plain bytes and on spoilt ones."""
+
+import random
+import zlib
+
+import pytest
+
+from ctwzip import CorruptError
+from ctwzip.coding.varint import pack_varint
+from ctwzip.transforms import deflate
+from ctwzip.transforms.deflate import marks, profiles
+from ctwzip.transforms.deflate.guessing import Guesser
+from ctwzip.transforms.deflate.limits import MAX_LEVELS
+from ctwzip.transforms.deflate.profiles import Profile
+from ctwzip.transforms.deflate.survey import Scope, Survey
+from tests import deflated, inputs
+from tests.archives import text
+from tests.deflated import filtered_rows, gzipped, odd_gzip, png, zipped
+from tests.fuzz import mutate_bytes
+from tests.reference import deflate as reference
+
+pytestmark = pytest.mark.usefixtures("at_any_cost")
+
+
+def opened_segments(through, file, limit=1 << 18):
+    segments = [segment for segment in through(file, limit).segments if segment.has_streams]
+    return [(deflate.open_segment(segment, limit).plain, segment.original) for segment in segments]
+
+
+@pytest.mark.parametrize("effort", range(len(profiles.EFFORTS)))
+def test_any_profile_restores_any_stream(through, monkeypatch, effort):
+    for style in profiles.STYLES:
+        profile = Profile(
+            effort, style, memory=1 + (effort + style) % 9, window_bits=9 + (effort + 2 * style) % 7
+        )
+        monkeypatch.setattr("ctwzip.transforms.deflate.guessing.ZLIB_LEVELS", [0])
+        monkeypatch.setattr(Guesser, "_best", lambda *_, profile=profile: profile)
+        file = odd_gzip(5 * effort + style, blocks=4, tokens=30) + gzipped(text(1500, effort), 1 + effort % 9)
+        for plain, original in opened_segments(through, file):
+            assert reference.restore(plain, len(original)) == original
+        assert profile.packed() in plain
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        zipped([gzipped(inputs.program(9000) + marks.MARK, 9), png(30, 20, filtered_rows(90, 20), chunk=99)]),
+        deflated.deflate(deflated.skewed(), memory=9, strategy=zlib.Z_HUFFMAN_ONLY, window_bits=15),
+        gzipped(inputs.table(135_000), level=1),
+    ],
+    ids=["nested", "long codes", "cut"],
+)
+def test_real_streams(through, file):
+    for plain, original in opened_segments(through, file):
+        assert reference.restore(plain, len(original)) == original
+
+
+def test_an_image_that_is_cut():
+    file = png(40, 50, filtered_rows(120, 50), chunk=700)
+    first = next(Survey(1 << 16).finds(file[:1000], None, Scope(goes_on=True)))
+    for segment in (
+        deflate.Segment(file[:1000], True, cut=True),
+        deflate.Segment(file[1000:], True, first.rest),
+    ):
+        plain = deflate.open_segment(segment, 1 << 16).plain
+        assert b"P6" in plain
+        assert reference.restore(plain, len(segment.original)) == segment.original
+
+
+def outcome(restore, plain, size, error):
+    try:
+        return len(restore(plain, size))
+    except error:
+        return None
+
+
+def test_spoilt_plain_bytes_restore_to_the_size_or_are_refused(through):
+    files = [odd_gzip(1), gzipped(text(900)), gzipped(png(9, 9, filtered_rows(27, 9), chunk=40) + text(99))]
+    samples, rng = [pair for file in files for pair in opened_segments(through, file)], random.Random(0)
+    refused = 0
+    for _ in range(3000):
+        plain, original = rng.choice(samples)
+        at = rng.choice([0, plain.rindex(marks.MARK), plain.index(marks.MARK, 50), rng.randrange(len(plain))])
+        result = outcome(
+            deflate.restore, plain[:at] + mutate_bytes(plain[at:], rng), len(original), CorruptError
+        )
+        assert result in (None, len(original))
+        refused += result is None
+    assert 1500 < refused < 3000
+
+
+def part(kind, content, *numbers, rest=b""):
+    return marks.OPENING + content + marks.closing(kind, b"".join(map(pack_varint, numbers)) + rest)
+
+
+def test_any_code_is_refused_by_both_decoders_or_by_neither():
+    rng, accepted = random.Random(0), 0
+    for _ in range(150):
+        content = text(rng.randrange(120), rng.randrange(9))
+        profile = Profile(rng.randrange(len(profiles.EFFORTS)), rng.choice(profiles.STYLES), memory=1)
+        code = bytes(rng.randrange(3)) + rng.randbytes(rng.randrange(30))
+        carry = 1 << 20  # drops all the output, so that its size is known
+        plain = part(marks.STREAM, content, carry, 0, rng.randrange(4), rest=profile.packed() + code) + bytes(
+            150
+        )
+        result = outcome(deflate.restore, plain, 150, CorruptError)
+        assert result == outcome(reference.restore, plain, 150, ValueError)
+        accepted += result is not None
+    assert 15 < accepted < 135
+
+
+@pytest.mark.parametrize(
+    ("plain", "cause"),
+    [
+        (marks.OPENING * (MAX_LEVELS + 1), "nested too deeply"),
+        (marks.OPENING + b"abc", "their size"),
+        (marks.closing(marks.STREAM, bytes(5)), "out of place"),
+        (part(5, b"", 0), "out of place"),
+        (marks.MARK, "ends within"),
+        (part(marks.STREAM, b"abc", 0, 4, 0, rest=Profile(6).packed()), "out of range"),
+        (part(marks.STREAM, b"abc", 0, 0, 4, rest=Profile(6).packed()), "out of range"),
+        (part(marks.STREAM, b"abc", 0, 0, 0, rest=Profile(18).packed()), "unknown encoder"),
+        (part(marks.STREAM, b"abc", 0, 0, 0, rest=Profile(6, memory=10).packed()), "unknown encoder"),
+        (part(marks.STREAM, b"", 0, 0, 0, rest=Profile(6).packed() + b"\xff" * 99), "do not fit"),
+        (part(marks.CHUNKS, b"", 0, 0, 0, 1000), "more than their size"),
+        (part(marks.CHUNKS, b"abc", 0, 0, 5, 2), "do not fit"),
+        (part(marks.CHUNKS, b"abc", 0, 1 << 32, 3, 1), "do not fit"),
+        (part(marks.ROWS, b"abc", 0, 2, 1, rest=b"\0\0"), "do not fit"),
+        (part(marks.ROWS, b"abc", 0, 3, 0, rest=b"\0"), "do not fit"),
+        (part(marks.ROWS, b"abc", 0, 3, 1, rest=b"\5"), "do not fit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_each_rule_is_held(plain, cause):
+    with pytest.raises(CorruptError, match=cause):
+        deflate.restore(plain, 4)
+    assert outcome(reference.restore, plain, 4, ValueError) is None

@@ -14,9 +14,13 @@ _LONGEST_NAME = 24
 
 
 class ProgressBar:
-    """Counts input bytes from any thread. `total` is None for a pipe."""
+    """Counts input bytes from any thread. `total` is None for a pipe.
 
-    def __init__(self, name: str, total: int | None) -> None:
+    Unless they are `in_bytes`, the counts mean nothing by themselves, and only their share is shown.
+    """
+
+    def __init__(self, name: str, total: int | None, *, in_bytes: bool = True) -> None:
+        self._format = None if in_bytes else "{l_bar}{bar}| {elapsed}<{remaining}"
         self._name = printable(name)[-_LONGEST_NAME:]
         self._total = total
         self._done = 0
@@ -55,6 +59,7 @@ class ProgressBar:
             desc=self._name,
             total=self._total,
             initial=self._done,
+            bar_format=self._format,
             unit="B",
             unit_scale=True,
             miniters=1,

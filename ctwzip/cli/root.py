@@ -22,8 +22,13 @@ SUBCOMMANDS = {
     "list": ("compress.commands:list_", "Show what archives hold."),
     "pack": ("folders.pack:pack", "Pack files and folders into one compressed tar."),
     "unpack": ("folders.unpack:unpack", "Restore the files in a compressed tar, or some of them."),
-    "analyze": ("analyze:analyze", "Compare predictors' log loss and regret on a file."),
-    "tree": ("tree:tree", "Show the most probable context trees of a file."),
+    "analyze": ("analysis.commands:analyze", "Compare predictors' log loss and regret on a file."),
+    "tree": ("analysis.commands:tree", "Show the most probable context trees of a file."),
+    "segment": ("analysis.commands:segment", "Find where the source of a sequence changes."),
+    "entropy": ("analysis.commands:entropy", "Estimate the entropy rate, with its interval."),
+    "score": ("analysis.commands:score", "Score held-out data, and find its most surprising stretches."),
+    "directed": ("analysis.commands:directed", "Estimate the directed information between two columns."),
+    "distance": ("analysis.commands:distance", "Show the compression distances between files."),
 }
 # Any other subcommand came after release 1.0, where its name was that of a file.
 _ALWAYS_SUBCOMMANDS = ("compress", "decompress", "test", "list", "analyze", "tree")

@@ -1,7 +1,7 @@
 """Sequential prediction under log loss: predictors, their regret, and the codes that they define.
 
-Symbols are the integers 0 to k - 1, sequences are oldest first, contexts are most recent first, and
-losses are in nats. The names in `__all__` are public; the modules that define them are not.
+Symbols are the integers 0 to k - 1, or the labels given in place of k. Sequences are oldest first, contexts
+are most recent first, and losses are in nats. The names in `__all__` are public; their modules are not.
 """
 
 from ctwzip.theory.arithmetic import MismatchError, decode, encode
@@ -15,10 +15,13 @@ from ctwzip.theory.bounds import (
     mixture_bound,
     newton_step_bound,
 )
+from ctwzip.theory.changes import segment
 from ctwzip.theory.checks import TooLargeError
 from ctwzip.theory.codes import kraft_sum, shannon_fano_code, shannon_fano_lengths
 from ctwzip.theory.ctw import CTW, Markov
+from ctwzip.theory.directed import DirectedInformation, directed_information
 from ctwzip.theory.dirichlet import KT, Dirichlet, Laplace
+from ctwzip.theory.entropy import EntropyPosterior, entropy_posterior, entropy_rate
 from ctwzip.theory.experts import IID, MarkovChain, TreeSource
 from ctwzip.theory.hindsight import Fit, best_expert, best_iid, best_markov, best_tree, regret
 from ctwzip.theory.jeffreys import Family, JeffreysMixture, fisher_integral
@@ -36,6 +39,9 @@ from ctwzip.theory.minimax import (
 from ctwzip.theory.mixture import BayesMixture
 from ctwzip.theory.nml import NML
 from ctwzip.theory.predictor import Predictor, log_loss, log_losses, probability, sample
+from ctwzip.theory.scoring import Score, Stretch, score, surprising_stretches
+from ctwzip.theory.segmentation import Segmentation
+from ctwzip.theory.storage import load, save
 from ctwzip.theory.trees import Tree, count_trees
 
 __all__ = [
@@ -44,7 +50,9 @@ __all__ = [
     "KT",
     "NML",
     "BayesMixture",
+    "DirectedInformation",
     "Dirichlet",
+    "EntropyPosterior",
     "Family",
     "FiniteNML",
     "Fit",
@@ -57,6 +65,9 @@ __all__ = [
     "MarkovChain",
     "MismatchError",
     "Predictor",
+    "Score",
+    "Segmentation",
+    "Stretch",
     "TooLargeError",
     "Tree",
     "TreeSource",
@@ -72,7 +83,10 @@ __all__ = [
     "count_trees",
     "ctw_bound",
     "decode",
+    "directed_information",
     "encode",
+    "entropy_posterior",
+    "entropy_rate",
     "fisher_expansion",
     "fisher_integral",
     "gradient_descent_bound",
@@ -81,6 +95,7 @@ __all__ = [
     "kt_bound",
     "kt_worst_regret",
     "laplace_bound",
+    "load",
     "log_loss",
     "log_losses",
     "markov_bound",
@@ -91,6 +106,10 @@ __all__ = [
     "probability",
     "regret",
     "sample",
+    "save",
+    "score",
+    "segment",
     "shannon_fano_code",
     "shannon_fano_lengths",
+    "surprising_stretches",
 ]

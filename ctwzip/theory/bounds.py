@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from numpy.typing import ArrayLike
 
 from ctwzip.theory import checks
+from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
 from ctwzip.theory.checks import Symbols
-from ctwzip.theory.experts import checked_leaves
+from ctwzip.theory.experts import checked_leaves, inner_nodes
 from ctwzip.theory.numerics import log
-from ctwzip.theory.trees import tree_log_prior
+from ctwzip.theory.prior import Stop, TreePrior, checked_stop
 
 
 def mixture_bound(size: int, prior: ArrayLike | None = None) -> float:
@@ -50,18 +51,21 @@ def markov_bound(k: int, order: int, horizon: int) -> float:
     return parameter_cost(k, k ** checks.context_length("order", order), horizon)
 
 
-def ctw_bound(k: int, depth: int, leaves: Iterable[Symbols], horizon: int, *, stop: float = 0.5) -> float:
+def ctw_bound(
+    k: SizeOrLabels, depth: int, leaves: Iterable[Symbols], horizon: int, *, stop: Stop = 0.5
+) -> float:
     """Bound `CTW` against the tree S with these leaves, whatever its parameters.
 
     The bound is -ln prior(S) + |S| g(T / |S|), with g as in `markov_bound`: the cost of naming the tree,
     and of learning its parameters (Willems, Shtarkov and Tjalkens, 1995).
     """
-    k, depth = checks.alphabet_size(k), checks.context_length("depth", depth)
-    contexts = checked_leaves(leaves, k)
+    alphabet, depth = Alphabet(k), checks.context_length("depth", depth)
+    contexts = checked_leaves(leaves, alphabet)
     if max(map(len, contexts)) > depth:
         raise ValueError(f"the leaf {max(contexts, key=len)} is deeper than the depth, {depth}")
-    log_prior = tree_log_prior(contexts, depth, checks.stop_probability(stop))
-    return parameter_cost(k, len(contexts), horizon) - log_prior
+    splits, stops = len(inner_nodes(contexts)), sum(len(leaf) < depth for leaf in contexts)
+    log_prior = TreePrior.of(checked_stop(stop), alphabet.k).log_probability(splits, stops)
+    return parameter_cost(alphabet.k, len(contexts), horizon) - log_prior
 
 
 def gradient_descent_bound(diameter: float, gradient: float, horizon: int) -> float:

@@ -1,7 +1,7 @@
 """Validation of what callers pass in. Each function returns its argument in the form used inside."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -11,8 +11,9 @@ from ctwzip.errors import LimitError
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
-Symbols: TypeAlias = Iterable[SupportsIndex]
-Context: TypeAlias = tuple[int, ...]  # most recent symbol first
+Symbols: TypeAlias = Iterable[Any]  # integers, or the labels of an alphabet
+Context: TypeAlias = tuple[Any, ...]  # most recent symbol first
+Progress: TypeAlias = Callable[[float], object]  # is told each further share of the work, out of 1
 
 MAX_ALPHABET = 1 << 26  # a distribution over it takes 512 MiB
 MAX_DEPTH = 4096
@@ -50,12 +51,6 @@ def positive(name: str, value: float) -> float:
     return float(value)
 
 
-def stop_probability(stop: float) -> float:
-    if not 0 <= stop <= 1:
-        raise ValueError(f"stop is a probability, from 0 to 1, not {stop!r}")
-    return float(stop)
-
-
 def symbol(value: SupportsIndex, k: int) -> int:
     try:
         number = int(value) if isinstance(value, np.bool_) else operator.index(value)
@@ -69,7 +64,7 @@ def symbol(value: SupportsIndex, k: int) -> int:
 def symbols(sequence: Symbols, k: int, name: str = "the sequence") -> Integers:
     """Accept any iterable of integers, bytes included."""
     if isinstance(sequence, str):
-        raise TypeError(f"{name} is a string, but symbols are integers: number its characters, or encode it")
+        raise TypeError(f"{name} is a string, but the symbols are integers: give the labels in place of k")
     items: Any = sequence
     if isinstance(items, bytes | bytearray):
         items = np.frombuffer(items, np.uint8)
@@ -85,12 +80,6 @@ def symbols(sequence: Symbols, k: int, name: str = "the sequence") -> Integers:
             except (TypeError, ValueError) as error:
                 raise type(error)(f"at position {position} of {name}: {error}") from None
     return np.ascontiguousarray(array, np.int64)
-
-
-def initial_context(past: Symbols | None, k: int, length: int) -> Integers:
-    """Return the last `length` symbols of `past`, oldest first, padded in front with symbol 0."""
-    padded = np.concatenate([np.zeros(length, np.int64), symbols(() if past is None else past, k, "past")])
-    return padded[len(padded) - length :].copy()
 
 
 def distributions(name: str, values: ArrayLike) -> Floats:

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ctwzip.theory import checks
+from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
 from ctwzip.theory.checks import Context, Floats, Integers, Symbols
 from ctwzip.theory.numerics import log
 from ctwzip.theory.predictor import BasePredictor
 
-MOST_TRANSITIONS = 1 << 26  # their table takes 512 MiB
+MAX_TRANSITIONS = 1 << 26  # their table takes 512 MiB
 
 
 class MarkovChain(BasePredictor):
@@ -23,16 +24,20 @@ class MarkovChain(BasePredictor):
     """
 
     def __init__(
-        self, transitions: ArrayLike | Mapping[Context, ArrayLike], *, past: Symbols | None = None
+        self,
+        transitions: ArrayLike | Mapping[Context, ArrayLike],
+        *,
+        past: Symbols | None = None,
+        alphabet: SizeOrLabels | None = None,
     ) -> None:
-        rows = _as_table(transitions) if isinstance(transitions, Mapping) else transitions
+        rows = _as_table(transitions, alphabet) if isinstance(transitions, Mapping) else transitions
         table = checks.distributions("a row of transitions", rows)
         if len(set(table.shape)) != 1:
             raise ValueError(f"transitions must have k entries along every axis, not the shape {table.shape}")
-        self.k = checks.alphabet_size(len(table))
+        self._adopt_labels(alphabet, len(table))
         self.order = table.ndim - 1
         self._transitions = table
-        self._recent = checks.initial_context(past, self.k, self.order)
+        self._recent = self._alphabet.initial_context(past, self.order)
 
     def predict(self) -> Floats:
         return np.array(self._transitions[tuple(self._recent[::-1])])
@@ -43,12 +48,15 @@ class MarkovChain(BasePredictor):
         self._recent = history[len(symbols) :].copy()
         return -log(self._transitions[(*context, symbols)])
 
+    def _rows(self) -> tuple[Floats, int]:
+        """The transitions with a row for each context, read as a number in base k, and the present row."""
+        rows = self._transitions.transpose(*reversed(range(self.order)), self.order).reshape(-1, self.k)
+        return rows, sum(symbol * self.k**lag for lag, symbol in enumerate(self._recent[::-1].tolist()))
+
     def _joint(self, horizon: int) -> Floats:
         """The probabilities of all continuations of `horizon` symbols, in lexicographic order."""
-        rows = self._transitions.transpose(*reversed(range(self.order)), self.order).reshape(-1, self.k)
-        row = np.zeros(1, np.int64)
-        for symbol in self._recent:
-            row = row * self.k + symbol
+        rows, first = self._rows()
+        row = np.array([first])
         joint = np.ones(1)
         for _ in range(horizon):
             joint = (joint[:, None] * rows[row]).ravel()
@@ -56,15 +64,15 @@ class MarkovChain(BasePredictor):
         return joint
 
 
-def _as_table(rows: Mapping[Context, ArrayLike]) -> Floats:
+def _as_table(rows: Mapping[Context, ArrayLike], labels: SizeOrLabels | None) -> Floats:
     if not rows or not all(isinstance(context, tuple) for context in rows) or len(set(map(len, rows))) > 1:
         raise ValueError("transitions must map one or more contexts, tuples of one length, to distributions")
     first = next(iter(rows))
     k, axes = len(checks.distribution(f"the row of {first}", rows[first])), len(first) + 1
-    checks.whole_number("the number of transitions", max(k, 2) ** min(axes, 64), most=MOST_TRANSITIONS)
-    table = np.full((k,) * axes, 1 / k)
+    checks.whole_number("the number of transitions", max(k, 2) ** min(axes, 64), most=MAX_TRANSITIONS)
+    table, alphabet = np.full((k,) * axes, 1 / k), Alphabet(k if labels is None else labels)
     for context, row in rows.items():
-        place = tuple(checks.symbol(symbol, k) for symbol in context)
+        place = tuple(map(alphabet.number, context))
         table[place] = checks.distribution(f"the row of {context}", row, k)
     return table
 
@@ -72,8 +80,8 @@ def _as_table(rows: Mapping[Context, ArrayLike]) -> Floats:
 class IID(MarkovChain):
     """A fixed expert that always predicts `probabilities`."""
 
-    def __init__(self, probabilities: ArrayLike) -> None:
-        super().__init__(checks.distribution("probabilities", probabilities))
+    def __init__(self, probabilities: ArrayLike, *, alphabet: SizeOrLabels | None = None) -> None:
+        super().__init__(checks.distribution("probabilities", probabilities), alphabet=alphabet)
 
 
 class TreeSource(BasePredictor):
@@ -82,17 +90,24 @@ class TreeSource(BasePredictor):
     Leaves are tuples, most recent symbol first, as in `CTW.map_tree().parameters`.
     """
 
-    def __init__(self, parameters: Mapping[Context, ArrayLike], *, past: Symbols | None = None) -> None:
+    def __init__(
+        self,
+        parameters: Mapping[Context, ArrayLike],
+        *,
+        past: Symbols | None = None,
+        alphabet: SizeOrLabels | None = None,
+    ) -> None:
         if not parameters:
             raise ValueError("a tree needs at least one leaf")
-        self.k = len(checks.distribution("the first leaf's value", next(iter(parameters.values()))))
-        leaves = checked_leaves(parameters, self.k)
+        first = checks.distribution("the first leaf's value", next(iter(parameters.values())))
+        self._adopt_labels(alphabet, len(first))
+        leaves = checked_leaves(parameters, self._alphabet)
         self._parameters = {
             leaf: checks.distribution(f"the value of leaf {leaf}", values, self.k)
             for leaf, values in zip(leaves, parameters.values(), strict=True)
         }
         self.depth = max(map(len, leaves))
-        self._recent = deque(checks.initial_context(past, self.k, self.depth)[::-1].tolist(), self.depth)
+        self._recent = deque(self._alphabet.initial_context(past, self.depth)[::-1].tolist(), self.depth)
 
     def predict(self) -> Floats:
         context: Context = ()
@@ -127,18 +142,20 @@ def inner_nodes(leaves: Iterable[Context]) -> set[Context]:
     return {leaf[:length] for leaf in leaves for length in range(len(leaf))}
 
 
-def checked_leaves(leaves: Iterable[Symbols], k: int) -> list[Context]:
-    """Check that every past ends in exactly one of the leaves."""
-    contexts = [tuple(checks.symbol(symbol, k) for symbol in leaf) for leaf in leaves]
+def checked_leaves(leaves: Iterable[Symbols], alphabet: Alphabet) -> list[Context]:
+    """Check that every past ends in exactly one of the leaves, and return them in numbers."""
+    contexts = [tuple(map(alphabet.number, leaf)) for leaf in leaves]
     if not contexts:
         raise ValueError("a tree needs at least one leaf; the smallest tree is [()]")
     inner = inner_nodes(contexts)
     for leaf, copies in Counter(contexts).items():
         if copies > 1 or leaf in inner:
-            raise ValueError(f"the leaves are no tree: {leaf} overlaps another leaf")
+            raise ValueError(f"the leaves are no tree: {alphabet.spell(leaf)} overlaps another leaf")
     nodes = inner.union(contexts)
     for parent in inner:
-        for symbol in range(k):
+        for symbol in range(alphabet.k):
             if (*parent, symbol) not in nodes:
-                raise ValueError(f"the leaves are no complete tree: none covers {(*parent, symbol)}")
+                raise ValueError(
+                    f"the leaves are no complete tree: none covers {alphabet.spell((*parent, symbol))}"
+                )
     return contexts

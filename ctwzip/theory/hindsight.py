@@ -8,13 +8,15 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ctwzip.theory import checks
+from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
 from ctwzip.theory.checks import Context, Floats, Integers, Symbols
 from ctwzip.theory.experts import checked_leaves, tree_contexts
 from ctwzip.theory.mixture import common_alphabet
-from ctwzip.theory.numerics import earlier_occurrences, x_log_x
-from ctwzip.theory.predictor import Predictor, alphabet_of, log_loss
+from ctwzip.theory.numerics import checksum, earlier_occurrences, x_log_x
+from ctwzip.theory.predictor import Predictor, alphabet_of, check_room, checked_sequence, loss_on_all
 
 Parameters = TypeVar("Parameters", covariant=True)
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,9 @@ class Fit(Generic[Parameters]):
     loss: float
     parameters: Parameters
 
+    # The sequence's length and checksum. It is no field, so a Fit still unpacks and compares as two values.
+    _fitted_on = None  # type: tuple[int, int] | None
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Fit):
             return NotImplemented
@@ -32,16 +37,29 @@ class Fit(Generic[Parameters]):
         return (self.loss, self.parameters) == (other.loss, other.parameters)
 
 
+def fitted(symbols: Integers, loss: float, parameters: Value) -> Fit[Value]:
+    """Return a fit that remembers its sequence, so that `regret` can refuse it for another."""
+    fit = Fit(loss, parameters)
+    object.__setattr__(fit, "_fitted_on", (len(symbols), checksum(symbols)))
+    return fit
+
+
 class Conditionals(Mapping[Context, Floats]):
     """A distribution for each context, made on demand: most symbols never follow most contexts."""
 
-    def __init__(self, k: int, counts: Mapping[Context, Mapping[int, int]], pseudo_count: float) -> None:
-        self._k, self._counts, self._pseudo_count = k, counts, pseudo_count
+    _labelled: Alphabet | None = None
+
+    def __init__(
+        self, alphabet: Alphabet, counts: Mapping[Context, Mapping[Any, int]], pseudo_count: float
+    ) -> None:
+        self._k, self._counts, self._pseudo_count = alphabet.k, counts, pseudo_count
+        if alphabet.labels is not None:
+            self._labelled = alphabet
 
     def __getitem__(self, context: Context) -> Floats:
         weights = np.full(self._k, self._pseudo_count)
         for symbol, count in self._counts[context].items():
-            weights[symbol] += count
+            weights[self._labelled.number(symbol) if self._labelled else symbol] += count
         return np.asarray(weights / weights.sum()) if weights.any() else np.full(self._k, 1 / self._k)
 
     def __iter__(self) -> Iterator[Context]:
@@ -62,54 +80,57 @@ def regret(predictor: Predictor, sequence: Symbols, best: Fit[Any] | None = None
 
     `best` comes from one of the `best_` functions, on the same sequence; by default from `best_iid`.
     """
-    k = alphabet_of(predictor)
-    symbols = checks.symbols(sequence, k)
-    best_loss = (best_iid(k, symbols) if best is None else best).loss
-    return log_loss(predictor, symbols) - best_loss
+    symbols = checked_sequence(predictor, sequence)
+    if best is None:
+        best = best_iid(alphabet_of(predictor).k, symbols)
+    elif (fitted_on := getattr(best, "_fitted_on", None)) and fitted_on != (len(symbols), checksum(symbols)):
+        raise ValueError(
+            f"best was fitted on another sequence, of {fitted_on[0]:,} symbols, or with other labels; "
+            "regret compares two losses on the same one"
+        )
+    return loss_on_all(predictor, symbols) - best.loss
 
 
-def best_iid(k: int, sequence: Symbols) -> Fit[Floats]:
+def best_iid(k: SizeOrLabels, sequence: Symbols) -> Fit[Floats]:
     """Fit an i.i.d. source. The parameters are the symbols' frequencies."""
-    k = checks.alphabet_size(k)
-    counts = np.bincount(checks.symbols(sequence, k), minlength=k)
-    total = counts.sum()
-    return Fit(float(x_log_x(total) - x_log_x(counts).sum()), counts / total if total else np.full(k, 1 / k))
+    alphabet = Alphabet(k)
+    symbols = alphabet.numbers(sequence)
+    counts, total = np.bincount(symbols, minlength=alphabet.k), len(symbols)
+    frequencies = counts / total if total else np.full(alphabet.k, 1 / alphabet.k)
+    return fitted(symbols, float(x_log_x(total) - x_log_x(counts).sum()), frequencies)
 
 
 def best_markov(
-    k: int, order: int, sequence: Symbols, *, past: Symbols | None = None
+    k: SizeOrLabels, order: int, sequence: Symbols, *, past: Symbols | None = None
 ) -> Fit[Mapping[Context, Floats]]:
     """Fit a Markov chain. The parameters map each context that occurred to the frequencies after it."""
-    k, order = checks.alphabet_size(k), checks.context_length("order", order)
-    history = with_past(sequence, past, k, order)
-    numbers = markov_contexts(history, k, order)
+    alphabet, order = Alphabet(k), checks.context_length("order", order)
+    history = alphabet.history(past, order, sequence)
+    numbers = markov_contexts(history, alphabet.k, order)
     _, firsts, numbers = np.unique(numbers, return_index=True, return_inverse=True)
     contexts = [tuple(history[first : first + order][::-1].tolist()) for first in firsts]
-    return _fit_contexts(k, contexts, numbers, history[order:])
+    return _fit_contexts(alphabet, contexts, numbers, history[order:])
 
 
 def best_tree(
-    k: int, leaves: Iterable[Symbols], sequence: Symbols, *, past: Symbols | None = None
+    k: SizeOrLabels, leaves: Iterable[Symbols], sequence: Symbols, *, past: Symbols | None = None
 ) -> Fit[Mapping[Context, Floats]]:
     """Fit the tree source with these leaves. The parameters map each leaf to the frequencies after it."""
-    k = checks.alphabet_size(k)
-    contexts = checked_leaves(leaves, k)
+    alphabet = Alphabet(k)
+    contexts = checked_leaves(leaves, alphabet)
     depth = max(map(len, contexts))
-    history = with_past(sequence, past, k, depth)
-    return _fit_contexts(k, contexts, tree_contexts(history, k, contexts), history[depth:])
+    history = alphabet.history(past, depth, sequence)
+    return _fit_contexts(alphabet, contexts, tree_contexts(history, alphabet.k, contexts), history[depth:])
 
 
 def best_expert(experts: Iterable[Predictor], sequence: Symbols) -> Fit[int]:
     """Find the best of a finite class, running copies of the experts. The parameter is its index."""
     members = tuple(experts)
-    symbols = checks.symbols(sequence, common_alphabet(members))
-    losses = [log_loss(copy.deepcopy(expert), symbols) for expert in members]
-    return Fit(min(losses), losses.index(min(losses)))
-
-
-def with_past(sequence: Symbols, past: Symbols | None, k: int, length: int) -> Integers:
-    """Return the history: `length` symbols of context, and then the sequence."""
-    return np.concatenate([checks.initial_context(past, k, length), checks.symbols(sequence, k)])
+    symbols = common_alphabet(members).numbers(sequence)
+    for expert in members:
+        check_room(expert, len(symbols))
+    losses = [loss_on_all(copy.deepcopy(expert), symbols) for expert in members]
+    return fitted(symbols, min(losses), losses.index(min(losses)))
 
 
 def markov_contexts(history: Integers, k: int, order: int) -> Integers:
@@ -124,16 +145,21 @@ def markov_contexts(history: Integers, k: int, order: int) -> Integers:
 
 def ml_increments(contexts: Integers, symbols: Integers, k: int) -> Floats:
     """Return what each symbol adds to the loss of the best model, refitted at every step."""
-    totals, counts = earlier_occurrences(contexts), earlier_occurrences(contexts * k + symbols)
-    return (x_log_x(totals + 1) - x_log_x(totals)) - (x_log_x(counts + 1) - x_log_x(counts))
+    return _growth(earlier_occurrences(contexts)) - _growth(earlier_occurrences(contexts * k + symbols))
+
+
+def _growth(counts: Integers) -> Floats:
+    """What n ln n gains when n grows by one."""
+    return np.asarray(np.diff(x_log_x(np.arange(counts.max(initial=0) + 2)))[counts])
 
 
 def _fit_contexts(
-    k: int, contexts: list[Context], numbers: Integers, symbols: Integers
+    alphabet: Alphabet, contexts: list[Context], numbers: Integers, symbols: Integers
 ) -> Fit[Mapping[Context, Floats]]:
+    k, contexts = alphabet.k, list(map(alphabet.spell, contexts))
     pairs, pair_counts = np.unique(numbers * k + symbols, return_counts=True)
     counts: dict[Context, dict[int, int]] = {context: {} for context in contexts}
     for pair, count in zip(pairs.tolist(), pair_counts.tolist(), strict=True):
-        counts[contexts[pair // k]][pair % k] = count
+        counts[contexts[pair // k]][alphabet.label(pair % k)] = count
     loss = x_log_x(np.bincount(numbers)).sum() - x_log_x(pair_counts).sum()
-    return Fit(float(loss), Conditionals(k, counts, 0.0))
+    return fitted(symbols, float(loss), Conditionals(alphabet, counts, 0.0))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ctwzip.theory import checks
 from ctwzip.theory.checks import Floats, Integers, Symbols
-from ctwzip.theory.hindsight import Fit
+from ctwzip.theory.hindsight import Fit, fitted
 from ctwzip.theory.minimax import fisher_expansion
 from ctwzip.theory.numerics import log, log_sum_exp, softmax
 from ctwzip.theory.predictor import BasePredictor, step_by_step
@@ -68,19 +68,21 @@ class Family:
 
     def best(self, sequence: Symbols) -> Fit[tuple[float, ...]]:
         """Fit the member of maximum likelihood."""
-        counts = np.bincount(checks.symbols(sequence, self.k), minlength=self.k)
-        grid = _Grid(self)
+        from scipy.optimize import minimize
+
+        symbols = checks.symbols(sequence, self.k)
+        counts, grid = np.bincount(symbols, minlength=self.k), _Grid(self)
+
+        def loss(point: Floats) -> float:
+            return -float(_log_likelihoods(log(self._probabilities(point[None]).T), counts)[0])
+
         best_node = grid.resolve(counts).argmax()
         point = grid.points[best_node]
-        # Climb from the best node. The pattern holds the point itself first, so ties stay put.
-        offsets = np.stack(np.meshgrid(*[[0, -1, 1]] * self.dimension), axis=-1).reshape(-1, self.dimension)
-        step = 1 / POINTS
-        while step > 1e-10:
-            pattern = np.clip(point + step * offsets, 0, 1)
-            values = _log_likelihoods(log(self._probabilities(pattern).T), counts)
-            point = pattern[values.argmax()]
-            step *= 1.5 if values.argmax() else 0.5
-        return Fit(-float(values.max()), tuple(self._box.parameters(point).tolist()))
+        if loss(point) < np.inf:  # the map from the cube folds back at its faces, so no bounds are needed
+            simplex = point + np.eye(self.dimension + 1, self.dimension, -1) / POINTS
+            options = {"initial_simplex": simplex, "xatol": 1e-10, "fatol": np.inf, "maxiter": 10_000}
+            point = minimize(loss, point, method="Nelder-Mead", options=options).x
+        return fitted(symbols, loss(point), tuple(self._box.parameters(point).tolist()))
 
     @cached_property
     def _cells(self) -> list[Cell]:

@@ -4,30 +4,39 @@ import copy
 import itertools
 import math
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ctwzip.theory import checks
+from ctwzip.theory.alphabet import SizeOrLabels
 from ctwzip.theory.checks import Floats, Integers, TooLargeError
 from ctwzip.theory.experts import MarkovChain
 from ctwzip.theory.mixture import common_alphabet
+from ctwzip.theory.numerics import softmax
 from ctwzip.theory.predictor import (
     HorizonPredictor,
     Predictor,
     alphabet_of,
     check_room,
+    feed,
     forecast,
     has_fast_path,
     step_by_step,
 )
+from ctwzip.theory.shtarkov import SymbolCounts, TransitionCounts
 
 MAX_TABLE_BITS = 24  # at most 2^24 sequences where array arithmetic lists them,
 MAX_WALK_BITS = 18  # and 2^18 where each takes a call in Python
 
 
+def is_enumerable(k: int, horizon: int, limit_bits: int) -> bool:
+    return horizon * math.log2(max(k, 2)) <= limit_bits
+
+
 def check_enumerable(k: int, horizon: int, limit_bits: int) -> None:
-    if horizon * math.log2(max(k, 2)) > limit_bits:
+    if not is_enumerable(k, horizon, limit_bits):
         raise TooLargeError(
             f"the {k}^{horizon} sequences of this horizon are too many to list: the limit is 2^{limit_bits}"
         )
@@ -38,7 +47,7 @@ def joint(predictor: Predictor, horizon: int) -> Floats:
 
     `joint(KT(2), 3)[0, 1, 1]` is the probability of 0, 1, 1. The predictor is unchanged.
     """
-    k, horizon = alphabet_of(predictor), checks.whole_number("horizon", horizon)
+    k, horizon = alphabet_of(predictor).k, checks.whole_number("horizon", horizon)
     check_room(predictor, horizon)
     if has_fast_path(predictor) and isinstance(predictor, MarkovChain):
         check_enumerable(k, horizon, MAX_TABLE_BITS)
@@ -54,7 +63,7 @@ def _chain_rule(predictor: Predictor, k: int, horizon: int) -> Floats:
     table = np.zeros((k,) * horizon)
     for symbol in np.flatnonzero(first).tolist():
         branch = copy.deepcopy(predictor)
-        branch.update(symbol)
+        feed(branch, symbol)
         table[symbol] = first[symbol] * _chain_rule(branch, k, horizon - 1)
     return table
 
@@ -66,11 +75,13 @@ class JointForecaster(HorizonPredictor):
     After a symbol of probability zero the conditionals are undefined, and are taken to be uniform.
     """
 
-    def __init__(self, k: int, horizon: int, joint: ArrayLike | Callable[[tuple[int, ...]], float]) -> None:
+    def __init__(
+        self, k: SizeOrLabels, horizon: int, joint: ArrayLike | Callable[[tuple[Any, ...]], float]
+    ) -> None:
         super().__init__(k, horizon)
         if callable(joint):
             check_enumerable(self.k, self.horizon, MAX_WALK_BITS)
-            joint = [joint(sequence) for sequence in itertools.product(range(self.k), repeat=self.horizon)]
+            joint = [joint(sequence) for sequence in itertools.product(self.alphabet, repeat=self.horizon)]
         else:
             check_enumerable(self.k, self.horizon, MAX_TABLE_BITS)
             shape = (self.k,) * self.horizon
@@ -95,14 +106,46 @@ class FiniteNML(JointForecaster):
     """Normalised maximum likelihood for a finite class: p(y) is proportional to the best expert's p(y).
 
     Its regret is `minimax_regret` on every sequence of `horizon` symbols that some expert allows.
-    It lists all those sequences, so the horizon must be short. The experts are unchanged.
+    For `IID` and `MarkovChain` experts it sums over counts, so the horizon may be long. For others it lists
+    every sequence. The experts are unchanged.
     """
+
+    _types: SymbolCounts | TransitionCounts | None = None
 
     def __init__(self, experts: Iterable[Predictor], horizon: int) -> None:
         members = tuple(experts)
-        k = common_alphabet(members)
-        best = joint(members[0], horizon)
-        for expert in members[1:]:
-            best = np.maximum(best, joint(expert, horizon))
-        self.minimax_regret = max(math.log(best.sum()), 0.0)
-        super().__init__(k, horizon, best / best.sum())
+        alphabet, horizon = common_alphabet(members), checks.whole_number("horizon", horizon)
+        if types := _by_types(members, alphabet.k, horizon):
+            HorizonPredictor.__init__(self, alphabet.labels or alphabet.k, horizon)
+            self._types, log_total = types, types.log_total
+        else:
+            best = joint(members[0], horizon)
+            for expert in members[1:]:
+                best = np.maximum(best, joint(expert, horizon))
+            super().__init__(alphabet.labels or alphabet.k, horizon, best / best.sum())
+            log_total = math.log(best.sum())
+        self.minimax_regret = max(log_total, 0.0)
+
+    def predict(self) -> Floats:
+        if self._types is None:
+            return super().predict()
+        self._check_room(1)
+        log_masses = self._types.log_masses()
+        return softmax(log_masses) if log_masses.max() > -np.inf else np.full(self.k, 1 / self.k)
+
+    def _update(self, symbol: int) -> None:
+        if self._types is None:
+            super()._update(symbol)
+        else:
+            self._types.update(symbol)
+            self._seen += 1
+
+
+def _by_types(experts: tuple[Predictor, ...], k: int, horizon: int) -> SymbolCounts | TransitionCounts | None:
+    """None leaves it to the list of all sequences."""
+    chains = [expert for expert in experts if has_fast_path(expert) and isinstance(expert, MarkovChain)]
+    if len(chains) < len(experts):
+        return None
+    if not any(chain.order for chain in chains) and SymbolCounts.fits(k, horizon):
+        return SymbolCounts(chains, horizon)
+    return None if is_enumerable(k, horizon, MAX_TABLE_BITS) else TransitionCounts(chains, horizon)

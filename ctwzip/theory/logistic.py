@@ -12,20 +12,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ctwzip.theory import checks
+from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
 from ctwzip.theory.bounds import gradient_descent_bound, newton_step_bound
 from ctwzip.theory.checks import Floats, Integers, Symbols, TooLargeError
-from ctwzip.theory.hindsight import Fit
+from ctwzip.theory.hindsight import Fit, fitted
 from ctwzip.theory.numerics import log_sum_exp, softmax
 from ctwzip.theory.predictor import HorizonPredictor
 
 MAX_NEWTON_WEIGHTS = 4096  # Newton's methods keep a square matrix of this side
-MAX_NEWTON_STEPS = 200
+LEAST_LOG_PENALTY = -32.0  # a ridge this weak costs under 1e-14 nats anywhere within the radius
 
 
 class _OnlineLogistic(HorizonPredictor):
-    def __init__(self, features: ArrayLike, radius: float, k: int) -> None:
+    def __init__(self, features: ArrayLike, radius: float, k: SizeOrLabels) -> None:
         self._features = _checked_features(features)
-        super().__init__(checks.whole_number("the alphabet size k", k, 2), len(self._features))
+        super().__init__(k, len(self._features))
+        checks.whole_number("the alphabet size k", self.k, 2)
         self.radius = checks.positive("radius", radius)
         self._weights = np.zeros((self.k - 1) * self._features.shape[1])
         # A gradient is at most this many rows long, and two scores differ by at most this x |w| |x|.
@@ -67,7 +69,7 @@ class LogisticGD(_OnlineLogistic):
     `features` has a row for each step, and their number is the horizon. Add a column of ones for a bias.
     """
 
-    def __init__(self, features: ArrayLike, radius: float, *, k: int = 2) -> None:
+    def __init__(self, features: ArrayLike, radius: float, *, k: SizeOrLabels = 2) -> None:
         super().__init__(features, radius, k)
 
     @property
@@ -92,7 +94,7 @@ class LogisticONS(_OnlineLogistic):
     """
 
     def __init__(
-        self, features: ArrayLike, radius: float, *, k: int = 2, curvature: float | None = None
+        self, features: ArrayLike, radius: float, *, k: SizeOrLabels = 2, curvature: float | None = None
     ) -> None:
         super().__init__(features, radius, k)
         _check_newton_size(len(self._weights))
@@ -136,59 +138,71 @@ def _safe_curvature(probability: float, spread: float) -> float:
     return 2 * probability / (2 + spread)
 
 
-def best_logistic(features: ArrayLike, radius: float, sequence: Symbols, *, k: int = 2) -> Fit[Floats]:
+def best_logistic(
+    features: ArrayLike, radius: float, sequence: Symbols, *, k: SizeOrLabels = 2
+) -> Fit[Floats]:
     """Fit the weights of least log loss within `radius`. The sequence may be shorter than `features`."""
     rows, radius = _checked_features(features), checks.positive("radius", radius)
-    k = checks.whole_number("the alphabet size k", k, 2)
-    symbols = checks.symbols(sequence, k)
+    alphabet = Alphabet(k)
+    k, symbols = checks.whole_number("the alphabet size k", alphabet.k, 2), alphabet.numbers(sequence)
     if len(symbols) > len(rows):
         raise ValueError(f"there are {len(symbols)} symbols, but only {len(rows)} rows of features")
-    rows, size = rows[: len(symbols)], (k - 1) * rows.shape[1]
+    rows, size = rows[: len(symbols)] * radius, (k - 1) * rows.shape[1]
     _check_newton_size(size)
-
-    def loss_at(weights: Floats) -> float:
-        scores = _scores(weights, rows)
-        return float((log_sum_exp(scores.T) - scores[np.arange(len(rows)), symbols]).sum())
-
-    weights = np.zeros(size)
-    loss = loss_at(weights)
-    for _ in range(MAX_NEWTON_STEPS):
-        step = _newton_target(weights, rows, symbols, radius) - weights
-        candidates = (weights + step / 2**halvings for halvings in range(40))
-        better = next((candidate for candidate in candidates if loss_at(candidate) < loss), None)
-        if better is None:
-            break
-        weights, loss = better, loss_at(better)
-    return Fit(loss, _shaped(weights, k))
+    weights = _fit_in_unit_ball(rows, symbols, np.zeros(size))
+    return fitted(symbols, _loss_and_gradient(weights, rows, symbols, 0.0)[0], _shaped(weights * radius, k))
 
 
-def _newton_target(weights: Floats, rows: Floats, symbols: Integers, radius: float) -> Floats:
-    """The minimum, within the radius, of the loss's quadratic approximation at `weights`."""
-    probabilities = softmax(_scores(weights, rows))[:, 1:]
-    others = range(probabilities.shape[1])
-    gradient = ((probabilities - (symbols[:, None] == np.add(others, 1))).T @ rows).ravel()
-    hessian = np.block(
-        [
-            [rows.T * (probabilities[:, a] * ((a == b) - probabilities[:, b])) @ rows for b in others]
-            for a in others
-        ]
-    )
-    values, axes = np.linalg.eigh(hessian)
-    values = np.maximum(values, max(values[-1] * 1e-14, 1e-100))  # collinear features leave flat directions
-    return _project(weights - axes @ (axes.T @ gradient / values), values, axes, radius)
+def _fit_in_unit_ball(rows: Floats, symbols: Integers, weights: Floats) -> Floats:
+    """The best weights in the ball are the best under a ridge penalty that is just strong enough."""
+    from scipy.optimize import brentq, minimize
+
+    def overshoot(log_penalty: float) -> float:
+        nonlocal weights
+        arguments, options = (rows, symbols, math.exp(log_penalty)), {"gtol": 1e-13, "maxiter": 1000}
+        weights = minimize(
+            _loss_and_gradient, weights, arguments, "trust-exact", True, _hessian, options=options
+        ).x
+        return float(np.linalg.norm(weights)) - 1
+
+    enough = math.log1p(2 * np.linalg.norm(_loss_and_gradient(weights, rows, symbols, 0.0)[1]))
+    if (least := overshoot(LEAST_LOG_PENALTY)) > 0:
+        overshoot(
+            brentq(lambda x: least if x == LEAST_LOG_PENALTY else overshoot(x), LEAST_LOG_PENALTY, enough)
+        )
+        return weights / float(np.linalg.norm(weights))
+    return weights
+
+
+def _loss_and_gradient(
+    weights: Floats, rows: Floats, symbols: Integers, penalty: float
+) -> tuple[float, Floats]:
+    scores, steps = _scores(weights, rows), np.arange(len(rows))
+    log_probabilities = scores - log_sum_exp(scores.T)[:, None]
+    errors = np.exp(log_probabilities)
+    errors[steps, symbols] -= 1
+    loss = penalty * (weights @ weights) / 2 - log_probabilities[steps, symbols].sum()
+    return float(loss), (errors[:, 1:].T @ rows).ravel() + penalty * weights
+
+
+def _hessian(weights: Floats, rows: Floats, _symbols: Integers, penalty: float) -> Floats:
+    chances = softmax(_scores(weights, rows))[:, 1:]
+    others = range(chances.shape[1])
+    blocks = [[rows.T * (chances[:, a] * ((a == b) - chances[:, b])) @ rows for b in others] for a in others]
+    return np.asarray(np.block(blocks) + penalty * np.eye(len(weights)))
 
 
 def _project(point: Floats, values: Floats, axes: Floats, radius: float) -> Floats:
     """The nearest point within `radius` of zero, in the norm with these eigenvalues and eigenvectors."""
-    pull, multiplier = values * (axes.T @ point), 0.0
-    for _ in range(MAX_NEWTON_STEPS):
-        nearest = pull / (values + multiplier)
-        length = float(np.linalg.norm(nearest))
-        if length <= radius * (1 + 1e-13):
-            break
-        # 1 / length is concave in the Lagrange multiplier, so Newton's method rises to the root.
-        multiplier += (length / radius - 1) / float(((nearest / length) ** 2 / (values + multiplier)).sum())
-    return np.asarray(axes @ nearest * (radius / max(length, radius)))
+    from scipy.optimize import brentq
+
+    pull = values * (axes.T @ point)
+
+    def slack(multiplier: float) -> float:  # nearly linear in Lagrange's multiplier
+        return radius / math.hypot(*pull / (values + multiplier)) - 1
+
+    root = brentq(slack, 0, 2 * np.linalg.norm(pull) / radius, xtol=1e-300, disp=False) if slack(0) < 0 else 0
+    return np.asarray(axes @ (pull / (values + root)) * min(slack(root) + 1, 1))
 
 
 def _scores(weights: Floats, rows: Floats) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ctwzip.theory import checks
+from ctwzip.theory.alphabet import Alphabet
 from ctwzip.theory.checks import Floats, Integers
 from ctwzip.theory.numerics import log, log_sum_exp, softmax
 from ctwzip.theory.predictor import (
@@ -14,8 +15,8 @@ from ctwzip.theory.predictor import (
     alphabet_of,
     check_room,
     forecast,
-    log_loss,
-    log_losses,
+    loss_on_all,
+    loss_on_each,
 )
 
 BATCH = 4096  # symbols between renormalisations; keeps the running sums, and so their rounding, small
@@ -30,7 +31,7 @@ class BayesMixture(BasePredictor):
 
     def __init__(self, experts: Iterable[Predictor], prior: ArrayLike | None = None) -> None:
         self.experts = tuple(experts)
-        self.k = common_alphabet(self.experts)
+        self._adopt(common_alphabet(self.experts))
         members = [id(member) for member in self._members()]
         if len(set(members)) < len(members):
             raise ValueError("the same expert appears twice, and would learn every symbol twice")
@@ -48,14 +49,14 @@ class BayesMixture(BasePredictor):
         return np.asarray(self.posterior @ [forecast(expert, self.k) for expert in self.experts])
 
     def _losses(self, symbols: Integers) -> Floats:
-        expert_losses = np.array([log_losses(expert, symbols) for expert in self.experts])
+        expert_losses = np.array([loss_on_each(expert, symbols) for expert in self.experts])
         losses = np.empty(len(symbols))
         for start in range(0, len(symbols), BATCH):
             losses[start : start + BATCH] = self._weigh(expert_losses[:, start : start + BATCH])
         return losses
 
     def _total_loss(self, symbols: Integers) -> float:
-        return float(self._weigh(np.array([[log_loss(expert, symbols)] for expert in self.experts]))[0])
+        return float(self._weigh(np.array([[loss_on_all(expert, symbols)] for expert in self.experts]))[0])
 
     def _weigh(self, expert_losses: Floats) -> Floats:
         """Apply Bayes' rule to each column of losses in turn, and return the mixture's own.
@@ -82,10 +83,15 @@ class BayesMixture(BasePredictor):
                 yield from expert._members()
 
 
-def common_alphabet(experts: tuple[Predictor, ...]) -> int:
-    sizes = sorted({alphabet_of(expert) for expert in experts})
+def common_alphabet(experts: tuple[Predictor, ...]) -> Alphabet:
+    """Experts without labels take those of the others."""
+    alphabets = list(map(alphabet_of, experts))
+    sizes = sorted({alphabet.k for alphabet in alphabets})
     if not sizes:
         raise ValueError("at least one expert is needed")
     if len(sizes) > 1:
         raise ValueError(f"the experts must share an alphabet, but have the sizes {sizes}")
-    return sizes[0]
+    labelled = [alphabet for alphabet in alphabets if alphabet.labels is not None]
+    if any(alphabet != labelled[0] for alphabet in labelled):
+        raise ValueError("the experts must share an alphabet, but their labels or the order of them differ")
+    return (labelled or alphabets)[0]

@@ -13,6 +13,7 @@ import math
 
 import numpy as np
 
+from ctwzip.theory.alphabet import SizeOrLabels
 from ctwzip.theory.checks import Floats, Integers, TooLargeError
 from ctwzip.theory.minimax import minimax_regret
 from ctwzip.theory.numerics import log_sum_exp, softmax, x_log_x
@@ -29,7 +30,7 @@ class NML(HorizonPredictor):
     and each takes time in proportion to the symbols still to come; `log_loss` needs none of them.
     """
 
-    def __init__(self, k: int, horizon: int) -> None:
+    def __init__(self, k: SizeOrLabels, horizon: int) -> None:
         super().__init__(k, horizon)
         self._counts = np.zeros(self.k, np.int64)
 

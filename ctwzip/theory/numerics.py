@@ -1,11 +1,14 @@
 """Array arithmetic that several modules share."""
 
 import math
+import zlib
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ctwzip.theory.checks import Floats, Integers
+
+BIT = math.log(2)  # in nats
 
 
 def log(values: ArrayLike) -> Floats:
@@ -49,3 +52,7 @@ def earlier_occurrences(keys: Integers) -> Integers:
     earlier = np.empty_like(keys)
     earlier[order] = ranks - np.maximum.accumulate(ranks * starts_group)
     return earlier
+
+
+def checksum(symbols: Integers) -> int:
+    return zlib.crc32(symbols.astype("<u4").data)

@@ -3,12 +3,14 @@
 import copy
 import math
 from abc import ABC, abstractmethod
-from typing import Protocol, TypeGuard, runtime_checkable
+from collections.abc import Sequence
+from typing import Any, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ctwzip.theory import checks
+from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
 from ctwzip.theory.checks import Floats, Integers, Symbols
 from ctwzip.theory.numerics import log
 
@@ -30,14 +32,39 @@ class BasePredictor(ABC):
     """The base of the library's predictors, which can also learn a whole sequence at once."""
 
     k: int
+    _labelled: Alphabet | None = None
+
+    def _adopt(self, alphabet: Alphabet) -> None:
+        self.k = alphabet.k
+        if alphabet.labels is not None:
+            self._labelled = alphabet
+
+    def _adopt_labels(self, labels: SizeOrLabels | None, k: int) -> None:
+        """For a predictor whose parameters give the alphabet's size."""
+        self._adopt(Alphabet(k if labels is None else labels))
+        if self.k != k:
+            raise ValueError(f"the alphabet has {self.k} labels, where {k} are needed")
+
+    @property
+    def _alphabet(self) -> Alphabet:
+        return self._labelled or Alphabet(self.k)
+
+    @property
+    def alphabet(self) -> Sequence[Any]:
+        """The symbols, in the order of their probabilities in `predict`."""
+        return self._alphabet.labels or range(self.k)
 
     @abstractmethod
     def predict(self) -> Floats:
         """Return the k probabilities of the next symbol."""
 
-    def update(self, symbol: int) -> None:
+    def forecast(self) -> dict[Any, float]:
+        """Return the probabilities of `predict`, by symbol."""
+        return dict(zip(self.alphabet, forecast(self).tolist(), strict=True))
+
+    def update(self, symbol: Any) -> None:
         """Learn that `symbol` came next."""
-        number = checks.symbol(symbol, self.k)
+        number = self._labelled.number(symbol) if self._labelled else checks.symbol(symbol, self.k)
         self._check_room(1)
         self._update(number)
 
@@ -52,6 +79,14 @@ class BasePredictor(ABC):
         """Learn valid `symbols`, and return the sum of the losses, which may be easier to find."""
         return float(self._losses(symbols).sum())
 
+    def _forecasts(self, symbols: Integers) -> Floats:
+        """Learn valid `symbols`, and return the forecast before each, in rows."""
+        return _forecast_step_by_step(self, symbols)
+
+    def _frozen(self) -> "BasePredictor | None":
+        """Return a predictor that goes on from here but learns nothing, if there is such a thing."""
+        return None
+
     def _check_room(self, steps: int) -> None:  # noqa: B027 (most predictors have no horizon)
         """Raise if `steps` more symbols would pass a horizon."""
 
@@ -59,8 +94,8 @@ class BasePredictor(ABC):
 class HorizonPredictor(BasePredictor):
     """A predictor of a fixed number of symbols."""
 
-    def __init__(self, k: int, horizon: int) -> None:
-        self.k = checks.alphabet_size(k)
+    def __init__(self, k: SizeOrLabels, horizon: int) -> None:
+        self._adopt(Alphabet(k))
         self.horizon = checks.whole_number("horizon", horizon)
         self._seen = 0
 
@@ -82,10 +117,18 @@ def forecast(predictor: Predictor, k: int | None = None) -> Floats:
     return checks.distribution(f"{type(predictor).__name__}.predict()", predictor.predict(), k)
 
 
-def alphabet_of(predictor: Predictor) -> int:
+def alphabet_of(predictor: Predictor) -> Alphabet:
     if not isinstance(predictor, Predictor) or isinstance(predictor, type):
         raise TypeError(f"a predictor is an object with predict() and update(symbol), not {predictor!r}")
-    return predictor.k if has_fast_path(predictor) else len(forecast(predictor))
+    if isinstance(predictor, BasePredictor) and predictor._labelled:
+        return predictor._labelled
+    return Alphabet(predictor.k if has_fast_path(predictor) else len(forecast(predictor)))
+
+
+def feed(predictor: Predictor, number: int) -> None:
+    """Update any predictor with the symbol of this number."""
+    labelled = predictor._labelled if isinstance(predictor, BasePredictor) else None
+    predictor.update(labelled.label(number) if labelled else number)
 
 
 def check_room(predictor: Predictor, steps: int) -> None:
@@ -95,7 +138,7 @@ def check_room(predictor: Predictor, steps: int) -> None:
 
 def checked_sequence(predictor: Predictor, sequence: Symbols) -> Integers:
     """Check all of `sequence` first, so that an error leaves the predictor as it was."""
-    symbols = checks.symbols(sequence, alphabet_of(predictor))
+    symbols = alphabet_of(predictor).numbers(sequence)
     check_room(predictor, len(symbols))
     return symbols
 
@@ -108,14 +151,42 @@ def step_by_step(predictor: Predictor, symbols: Integers) -> Floats:
         distribution = forecast(predictor, k)
         k = len(distribution)
         probabilities[position] = distribution[symbol]
-        predictor.update(symbol)
+        feed(predictor, symbol)
     return -log(probabilities)
+
+
+def _forecast_step_by_step(predictor: Predictor, symbols: Integers) -> Floats:
+    rows = np.empty((len(symbols), alphabet_of(predictor).k))
+    for row, symbol in zip(rows, symbols.tolist(), strict=True):
+        row[:] = forecast(predictor, len(row))
+        feed(predictor, symbol)
+    return rows
+
+
+# These three take symbols that have been checked and numbered.
+def forecast_each(predictor: Predictor, symbols: Integers) -> Floats:
+    return (
+        predictor._forecasts(symbols)
+        if has_fast_path(predictor)
+        else _forecast_step_by_step(predictor, symbols)
+    )
+
+
+def loss_on_each(predictor: Predictor, symbols: Integers) -> Floats:
+    return predictor._losses(symbols) if has_fast_path(predictor) else step_by_step(predictor, symbols)
+
+
+def loss_on_all(predictor: Predictor, symbols: Integers) -> float:
+    return (
+        predictor._total_loss(symbols)
+        if has_fast_path(predictor)
+        else float(step_by_step(predictor, symbols).sum())
+    )
 
 
 def log_losses(predictor: Predictor, sequence: Symbols) -> Floats:
     """Feed `sequence` to `predictor`, and return -ln p(symbol | past) for each symbol, in nats."""
-    symbols = checked_sequence(predictor, sequence)
-    return predictor._losses(symbols) if has_fast_path(predictor) else step_by_step(predictor, symbols)
+    return loss_on_each(predictor, checked_sequence(predictor, sequence))
 
 
 def log_loss(predictor: Predictor, sequence: Symbols) -> float:
@@ -123,9 +194,7 @@ def log_loss(predictor: Predictor, sequence: Symbols) -> float:
 
     The predictor keeps what it has learnt. A symbol of probability zero makes the loss infinite.
     """
-    if has_fast_path(predictor):
-        return predictor._total_loss(checked_sequence(predictor, sequence))
-    return float(log_losses(predictor, sequence).sum())
+    return loss_on_all(predictor, checked_sequence(predictor, sequence))
 
 
 def probability(predictor: Predictor, sequence: Symbols) -> float:
@@ -136,15 +205,17 @@ def probability(predictor: Predictor, sequence: Symbols) -> float:
     return math.exp(-log_loss(predictor, sequence))
 
 
-def sample(predictor: Predictor, length: int, *, seed: int | np.random.Generator | None = None) -> Integers:
+def sample(
+    predictor: Predictor, length: int, *, seed: int | np.random.Generator | None = None
+) -> NDArray[Any]:
     """Draw a continuation of what `predictor` has seen, from a copy: the predictor itself is unchanged."""
     length = checks.whole_number("length", length, most=MAX_SAMPLE)
-    k = alphabet_of(predictor)
+    alphabet = alphabet_of(predictor)
     check_room(predictor, length)
     source = copy.deepcopy(predictor)
     symbols = np.empty(length, np.int64)
     for position, uniform in enumerate(np.random.default_rng(seed).random(length)):
-        cumulative = forecast(source, k).cumsum()
+        cumulative = forecast(source, alphabet.k).cumsum()
         symbols[position] = symbol = int(cumulative.searchsorted(uniform * cumulative[-1], side="right"))
-        source.update(symbol)
-    return symbols
+        feed(source, symbol)
+    return symbols if alphabet.labels is None else np.fromiter(alphabet.labels, object)[symbols]

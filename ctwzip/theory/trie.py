@@ -1,5 +1,6 @@
 """The memory of `CTW` and `Markov`: a node for each string seen, in arrays that grow."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -7,29 +8,49 @@ from numpy.typing import NDArray
 
 from ctwzip.theory.checks import Floats, Integers, TooLargeError
 from ctwzip.theory.compiled import ArrayKernel
-from ctwzip.theory.kernels.layout import BIG, HEADER, NODE, ROOT
+from ctwzip.theory.kernels.layout import HEADER, NODE, ROOT
+from ctwzip.theory.prior import Stop, TreePrior
 
 FIRST_NODES = 64
 GROWTH = 4  # pages cost nothing until they are touched, and copying touches them
 MAX_NODES = 1 << 26  # 4 GiB
 STEPS_PER_CALL = 1 << 21  # symbols x depths; Python sees Ctrl-C only between calls
-CERTAIN_SCALE = 1 << 30  # stands for infinite odds: no sequence can bring it back to zero
 
 LEARN, PREDICT, REHASH = ArrayKernel("learn"), ArrayKernel("predict"), ArrayKernel("rehash")
+FORECAST, REBUILD = ArrayKernel("forecast"), ArrayKernel("rebuild")
 
 
 class ContextTrie:
     """Its depth is the length of `past`. `kernels.weighting` has the recursion."""
 
-    def __init__(self, k: int, stop: float, past: Integers) -> None:
+    _is_frozen = False
+
+    def __init__(self, k: int, stop: Stop, past: Integers) -> None:
         self.k, self.stop, self.depth = k, stop, len(past)
-        odds, scale = _prior_odds(stop)
-        self._header = np.array([(k, self.depth, 1, 0, 0, odds, scale)], HEADER)
+        self._clear()
+        self.learn(past)
+
+    def _clear(self) -> None:
+        odds, scale = TreePrior.of(self.stop, self.k).odds()
+        self._header = np.array([(self.k, self.depth, 1, 0, 0, odds, scale)], HEADER)
         self._nodes = np.zeros(FIRST_NODES, NODE)
         self._nodes["odds"][ROOT], self._nodes["scale"][ROOT] = odds, scale
         self._slots = np.zeros(2 * FIRST_NODES, np.int64)
         self._path, self._next_path = np.zeros(self.depth + 1, np.int64), np.zeros(self.depth + 2, np.int64)
+
+    def restart(self, past: Integers) -> None:
+        self._header["known"] = 0
         self.learn(past)
+
+    def context(self) -> list[int]:
+        """Return the last `depth` symbols, oldest first."""
+        return list(self._nodes["oldest"][self._path[:0:-1]].tolist())
+
+    def frozen_view(self) -> "ContextTrie":
+        """Return a trie for `forecasts` that shares these nodes and changes none, but has its own context."""
+        view = copy.copy(self)
+        view._header, view._path, view._is_frozen = self._header.copy(), self._path.copy(), True
+        return view
 
     def nodes(self) -> NDArray[np.void]:
         return self._nodes[: self._header["size"][0]]
@@ -42,18 +63,46 @@ class ContextTrie:
     def learn(self, symbols: Integers) -> Floats:
         """Learn valid, contiguous `symbols`, and return the probability that each had."""
         probabilities = np.empty(len(symbols))
-        done = 0
-        while done < len(symbols):
-            end = min(done + STEPS_PER_CALL // (self.depth + 1), len(symbols))
-            done += LEARN.run(*self._arrays(), symbols[done:end], probabilities[done:end])
-            if done < end:
-                self._grow(done)
+        self._run(LEARN, self.depth + 1, symbols, probabilities)
         return probabilities
+
+    def forecasts(self, symbols: Integers) -> Floats:
+        """As `learn`, but return all of each forecast, in rows."""
+        rows = np.empty((len(symbols), self.k))
+        self._run(FORECAST, (self.depth + 1) * self.k, symbols, rows, options=(self._is_frozen,))
+        return rows
+
+    def rebuild(self, prefixes: Integers, newest: Integers, counts: Integers) -> None:
+        """Replace all nodes but the root by those with these fields. Odds and context remain to be set."""
+        if not len(prefixes) == len(newest) == len(counts):
+            raise ValueError("its lists differ in length")
+        self._clear()
+        self._run(REBUILD, 1, prefixes, newest)
+        nodes = self.nodes()
+        nodes["count"][1:] = counts
+        nodes["total"] = np.bincount(prefixes, counts, len(nodes))
+        inner = (nodes["length"] > 0) & (nodes["length"] <= self.depth)
+        if (np.bincount(nodes["parent"], nodes["count"], len(nodes)) != nodes["count"])[inner].any():
+            raise ValueError("its counts do not add up")
+
+    def _run(
+        self, kernel: ArrayKernel, steps: int, *columns: NDArray[Any], options: tuple[int, ...] = ()
+    ) -> None:
+        """Call a kernel on the columns' rows, of `steps` each. It stops early where the trie must grow."""
+        done = 0
+        while done < len(columns[0]):
+            end = min(done + max(STEPS_PER_CALL // steps, 1), len(columns[0]))
+            taken = kernel.run(*self._arrays(), *(column[done:end] for column in columns), *options)
+            if taken < 0:
+                raise ValueError("its strings are not those of any sequence")
+            done += taken
+            if done < end:
+                self._grow()
 
     def _arrays(self) -> tuple[NDArray[Any], ...]:
         return self._header, self._nodes, self._slots, self._path, self._next_path
 
-    def _grow(self, learnt: int) -> None:
+    def _grow(self) -> None:
         """Enlarge whichever array has no room for another path."""
         if self._header["size"][0] + self.depth + 1 <= len(self._nodes):
             slots = np.zeros(2 * len(self._slots), np.int64)
@@ -66,15 +115,5 @@ class ContextTrie:
         else:
             raise TooLargeError(
                 f"the model is too large: at depth {self.depth} it reached the limit of {MAX_NODES:,} "
-                f"contexts after {learnt:,} symbols; use a smaller depth"
+                f"contexts after {self._nodes['total'][ROOT]:,} symbols; use a smaller depth"
             )
-
-
-def _prior_odds(stop: float) -> tuple[float, int]:
-    """Return stop / (1 - stop) as a node keeps it: (odds, scale)."""
-    if stop in (0, 1):
-        return 1.0, CERTAIN_SCALE if stop else -CERTAIN_SCALE
-    odds, scale = stop / (1 - stop), 0
-    while odds < 1 / BIG:
-        odds, scale = odds * BIG, scale - 1
-    return odds, scale

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from ctwzip import methods, theory
-from ctwzip.theory import trees, trie
+from ctwzip.theory import ranking, trie
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 
@@ -109,7 +109,7 @@ def test_memory_follows_the_contexts_seen():
 
 def test_models_and_trees_past_the_limits_are_refused(monkeypatch):
     monkeypatch.setattr(trie, "MAX_NODES", 1024)
-    monkeypatch.setattr(trees, "MAX_TREE_NODES", 1024)
+    monkeypatch.setattr(ranking, "MAX_TREE_NODES", 1024)
     with pytest.raises(theory.TooLargeError, match="smaller depth"):
         fitted(np.random.default_rng(0).integers(2, size=1000), 2, 30)
     with pytest.raises(theory.TooLargeError, match="too large to list"):

@@ -4,32 +4,37 @@ import numba
 from numba import types
 
 from ctwzip.coding.binary import Coder, finish_encoder, start_decoder, start_encoder
-from ctwzip.native.jit import BYTES, LONGS, NUMBER, Array, Entry, kernel
+from ctwzip.native.jit import BYTES, INTS, LONGS, NUMBER, Array, Entry, group, kernel
 from ctwzip.theory.kernels import weighting
-from ctwzip.theory.kernels.layout import DECODE, FINISH, HEADER, NODE, START_DECODER, START_ENCODER
+from ctwzip.theory.kernels.layout import COUNTER, DECODE, FINISH, HEADER, NODE, START_DECODER, START_ENCODER
+from ctwzip.theory.kernels.replay import replay_stretch
 from ctwzip.theory.kernels.symbol_coder import code_symbol
-from ctwzip.theory.kernels.trie import Trie, move_slots
+from ctwzip.theory.kernels.trie import Trie, add_strings, move_slots
 
 DOUBLES = types.float64[::1]
-TRIE = (numba.from_dtype(HEADER)[::1], numba.from_dtype(NODE)[::1], LONGS, LONGS, LONGS)
+HEADERS = numba.from_dtype(HEADER)[::1]
+TRIE = group(Trie(HEADERS, numba.from_dtype(NODE)[::1], LONGS, LONGS, LONGS))
 
 
 def learn() -> Entry:
-    @kernel
-    def run(
-        header: Array, nodes: Array, slots: Array, path: Array, next_path: Array, symbols: Array, out: Array
-    ) -> int:
-        return weighting.learn(Trie(header, nodes, slots, path, next_path), symbols, out)
-
-    return Entry(run, (*TRIE, LONGS, DOUBLES))
+    return Entry(weighting.learn, (TRIE, LONGS, DOUBLES))
 
 
 def predict() -> Entry:
-    @kernel
-    def run(header: Array, nodes: Array, slots: Array, path: Array, next_path: Array, out: Array) -> int:
-        return weighting.predict(Trie(header, nodes, slots, path, next_path), out)
+    return Entry(weighting.predict, (TRIE, DOUBLES))
 
-    return Entry(run, (*TRIE, DOUBLES))
+
+def forecast() -> Entry:
+    return Entry(weighting.forecast, (TRIE, LONGS, DOUBLES, NUMBER))
+
+
+def rebuild() -> Entry:
+    return Entry(add_strings, (TRIE, LONGS, LONGS))
+
+
+def replay() -> Entry:
+    counters = numba.from_dtype(COUNTER)[::1]
+    return Entry(replay_stretch, (HEADERS, INTS, INTS, counters, NUMBER, NUMBER, NUMBER, DOUBLES))
 
 
 def rehash() -> Entry:

@@ -22,6 +22,15 @@ NODE = np.dtype(
         ("length", np.int32),
     ]
 )
+COUNTER = np.dtype(  # what `replay` keeps of a node
+    [
+        ("odds", np.float64),
+        ("count", np.int32),
+        ("total", np.int32),
+        ("scale", np.int32),
+        ("last_pass", np.int32),
+    ]
+)
 HEADER = np.dtype(
     [
         ("k", np.int64),

@@ -90,6 +90,41 @@ def extend_path(trie: Trie, symbol: int) -> None:
 
 
 @kernel
+def advance(trie: Trie) -> None:
+    for depth in range(trie.header[0].known + 1):
+        trie.path[depth] = trie.next_path[depth]
+
+
+@kernel
+def follow(trie: Trie, symbol: int) -> None:
+    """Move `path` on without adding a string. It then ends at the longest context that has occurred."""
+    header = trie.header[0]
+    header.known = min(header.known + 1, header.depth)
+    for depth in range(header.known, 0, -1):
+        trie.path[depth] = find(trie, trie.path[depth - 1], symbol)
+        if trie.path[depth] == ROOT:
+            header.known = depth - 1
+
+
+@kernel
+def add_strings(trie: Trie, prefixes: Array, symbols: Array) -> int:
+    """Add strings from a file while there is room. Return how many, or -1 at one that cannot come next."""
+    header = trie.header[0]
+    for index in range(len(prefixes)):
+        if not has_room(trie):
+            return index
+        prefix, symbol = prefixes[index], symbols[index]
+        if not (0 <= prefix < header.size and 0 <= symbol < header.k):
+            return -1
+        parent = ROOT if prefix == ROOT else find(trie, trie.nodes[prefix].parent, symbol)
+        is_orphan = prefix != ROOT and parent == ROOT
+        if is_orphan or trie.nodes[prefix].length > header.depth or find(trie, prefix, symbol) != ROOT:
+            return -1
+        add(trie, prefix, symbol, parent)
+    return len(prefixes)
+
+
+@kernel
 def look_ahead(trie: Trie, symbol: int) -> None:
     """Start to fetch the nodes that `symbol` leads to from `next_path`: the deep ones are seldom in cache."""
     for depth in range(trie.header[0].known + 1):

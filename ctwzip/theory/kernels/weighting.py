@@ -13,7 +13,7 @@ from typing import Any
 
 from ctwzip.native.jit import Array, kernel
 from ctwzip.theory.kernels.layout import BIG, ROOT
-from ctwzip.theory.kernels.trie import Trie, extend_path, find, has_room, look_ahead
+from ctwzip.theory.kernels.trie import Trie, advance, extend_path, find, follow, has_room, look_ahead
 
 
 @kernel
@@ -46,21 +46,26 @@ def multiply_odds(context: Any, factor: float) -> None:
 
 
 @kernel
+def weigh(context: Any, follower: Any, k: int, is_deepest: bool, deeper: float) -> float:
+    """Count a symbol in one context, and return its probability there. `deeper` is the child's."""
+    weighted = estimate = kt_estimate(follower.count, context.total, k)
+    if not is_deepest:
+        stop, split = weights(context)
+        multiply_odds(context, estimate / deeper)
+        weighted = stop * estimate + split * deeper
+    follower.count += 1
+    context.total += 1
+    return weighted
+
+
+@kernel
 def learn_symbol(trie: Trie) -> float:
     """Count the symbol that leads to `next_path`, and return the probability that it had."""
     k, full_depth = trie.header[0].k, trie.header[0].depth
     weighted = 0.0
     for depth in range(full_depth, -1, -1):
         context, follower = trie.nodes[trie.path[depth]], trie.nodes[trie.next_path[depth + 1]]
-        estimate = kt_estimate(follower.count, context.total, k)
-        if depth == full_depth:
-            weighted = estimate
-        else:
-            stop, split = weights(context)
-            multiply_odds(context, estimate / weighted)
-            weighted = stop * estimate + split * weighted
-        follower.count += 1
-        context.total += 1
+        weighted = weigh(context, follower, k, depth == full_depth, weighted)
     return weighted
 
 
@@ -80,8 +85,7 @@ def learn(trie: Trie, symbols: Array, probabilities: Array) -> int:
             header.known += 1
         else:
             probabilities[position] = learn_symbol(trie)
-        for depth in range(header.known + 1):
-            trie.path[depth] = trie.next_path[depth]
+        advance(trie)
     return len(symbols)
 
 
@@ -92,12 +96,29 @@ def predict(trie: Trie, probabilities: Array) -> int:
     for symbol in range(k):
         # From the root down, since a symbol that is new to a context is new to all longer ones.
         probability, reach, seen = 0.0, 1.0, True
-        for depth in range(full_depth + 1):
+        for depth in range(trie.header[0].known + 1):
             context = trie.nodes[trie.path[depth]]
             follower = find(trie, trie.path[depth], symbol) if seen else ROOT
             seen = follower != ROOT
             stop, split = weights(context) if depth < full_depth else (1.0, 0.0)
             probability += reach * stop * kt_estimate(trie.nodes[follower].count, context.total, k)
             reach *= split
-        probabilities[symbol] = probability
+        probabilities[symbol] = probability + reach / k  # a frozen trie may lack the longer contexts
     return 0
+
+
+@kernel
+def forecast(trie: Trie, symbols: Array, rows: Array, frozen: int) -> int:
+    """As `learn`, but write each whole forecast. If `frozen`, only the context moves on."""
+    k = trie.header[0].k
+    for position in range(len(symbols)):
+        if not (frozen or has_room(trie)):
+            return position
+        predict(trie, rows[position * k : (position + 1) * k])
+        if frozen:
+            follow(trie, symbols[position])
+        else:
+            extend_path(trie, symbols[position])
+            learn_symbol(trie)
+            advance(trie)
+    return len(symbols)

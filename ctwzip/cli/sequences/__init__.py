@@ -1,1 +1,0 @@
-"""What `analyze` and `tree` share: reading a file as symbols, and showing what was found."""

@@ -1,0 +1,1 @@
+"""The figures of the reports. Importing any module here needs matplotlib."""

@@ -1,0 +1,1 @@
+"""What the analysis commands print: a report for each, as text and as JSON."""

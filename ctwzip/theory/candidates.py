@@ -1,0 +1,133 @@
+"""Change points of a long sequence: the exact recursion, but over a few candidate positions.
+
+Overlapping windows of many sizes each propose their best cut, as in seeded binary segmentation (Kovács,
+Li, Bühlmann and Munk, 2023). The recursion chooses among the strongest proposals. Each chosen point then
+tries every position between its neighbours, each segment proposes a cut again, and the recursion is
+repeated with what they find. A count's evidence is that of its best segmentation, times the number of
+positions that each point can in effect take while the others stay.
+"""
+
+import bisect
+import functools
+import itertools
+
+import numpy as np
+
+from ctwzip.theory.checks import Floats, Progress
+from ctwzip.theory.numerics import log_sum_exp, softmax
+from ctwzip.theory.segmentation import (
+    NEGLIGIBLE,
+    Solution,
+    Suffixes,
+    central_interval,
+    log_factor,
+    log_normalisers,
+)
+from ctwzip.theory.stretches import Stretches
+
+WINDOW_RATIO = 4
+SMALLEST_WINDOW = 48
+SAME_CUT = 32  # proposals nearer than this part of a window are taken for one
+CANDIDATES_PER_CHANGE = 3
+SPARE_STEPS = 1 << 24  # symbols of passes that buy further candidates, which matters on shorter sequences
+MAX_SPARE_CANDIDATES = 300
+MAX_ROUNDS = 8
+CACHED_SCANS = 12
+PROPOSING, WEIGHING = 0.45, 0.25  # rough shares of the time
+
+
+def solve_approximately(stretches: Stretches, max_changes: int, progress: Progress) -> Solution:
+    length, normalisers = stretches.length, log_normalisers(stretches.length, max_changes)
+    scan = functools.lru_cache(CACHED_SCANS)(functools.partial(_scan, stretches))
+    best_cut = functools.cache(lambda start, end: start + int(scan(start, end).argmax()))
+    wanted = CANDIDATES_PER_CHANGE * max_changes + min(SPARE_STEPS // length, MAX_SPARE_CANDIDATES)
+    table = _SegmentTable(stretches)
+    proposals = _propose(stretches, wanted, progress) if max_changes else []
+    for cut in proposals:
+        table.add(cut)
+        progress(WEIGHING / len(proposals))
+    for round_ in itertools.count(1):
+        suffixes = table.solve(max_changes)
+        log_evidence = suffixes.log_best[:, 0] - normalisers
+        positions = [suffixes.best_positions(count) for count in range(max_changes + 1)]
+        counts = np.flatnonzero(log_evidence > log_evidence.max() - NEGLIGIBLE).tolist()
+        edges = {count: [0, *positions[count], length] for count in counts}
+        spans = {
+            span
+            for cuts in edges.values()
+            for skip in (1, 2)
+            for span in zip(cuts, cuts[skip:], strict=False)
+        }
+        found = {best_cut(*span) for span in sorted(spans)}.difference(table.cuts)
+        if not found or round_ == MAX_ROUNDS:
+            break
+        for cut in found:
+            table.add(cut)
+        progress((1 - PROPOSING - WEIGHING) / 2**round_)
+    for count, cuts in edges.items():
+        for start, cut, end in zip(cuts, cuts[1:], cuts[2:], strict=False):
+            log_evidence[count] += log_sum_exp(scan(start, end)) - scan(start, end)[cut - start]
+    posterior, probabilities, intervals = softmax(log_evidence), np.zeros(length), []
+    for count, cuts in edges.items():
+        for start, end in zip(cuts, cuts[2:], strict=False):
+            conditional = softmax(scan(start, end))
+            probabilities[start:end] += posterior[count] * conditional
+            if count == posterior.argmax():
+                intervals.append(central_interval(conditional, start))
+    return Solution(log_evidence, positions, np.minimum(probabilities, 1), intervals)
+
+
+def _scan(stretches: Stretches, start: int, end: int) -> Floats:
+    """For a cut at each position from `start`: ln of both segments' weights, over the whole's P_w."""
+    cuts, length = np.arange(start, end), stretches.length
+    gains = stretches.ending_at(start, end)
+    gains = gains - gains[0] + log_factor(start, cuts, length) + log_factor(cuts, end, length)
+    gains[1:] += stretches.starting_at(start, end - 1)
+    return np.asarray(gains)
+
+
+def _propose(stretches: Stretches, wanted: int, progress: Progress) -> list[int]:
+    length = stretches.length
+    sizes = [length]
+    while sizes[-1] // WINDOW_RATIO >= SMALLEST_WINDOW:
+        sizes.append(sizes[-1] // WINDOW_RATIO)
+    proposals = []
+    for size in sizes:
+        starts = np.linspace(0, length - size, 2 * length // size - 1).astype(int).tolist()
+        for start in starts:
+            gains = _scan(stretches, start, start + size) - 2 * np.log(size)  # factors grow with the window
+            proposals.append((-gains.max(), start + int(gains.argmax()), size))
+            progress(PROPOSING / len(sizes) / len(starts))
+    chosen: list[int] = []
+    for _, cut, size in sorted(proposals):
+        if all(abs(cut - other) > min(size, sizes[-1] * WINDOW_RATIO) // SAME_CUT for other in chosen):
+            chosen.append(cut)
+            if len(chosen) == wanted:
+                break
+    return chosen
+
+
+class _SegmentTable:
+    """ln P_w of the segment between any two candidates. Adding one takes a pass over the sequence."""
+
+    def __init__(self, stretches: Stretches) -> None:
+        self._stretches = stretches
+        self.cuts = [0, stretches.length]
+        self._table = np.zeros((2, 2))
+        self._table[0, 1] = stretches.starting_at(0, stretches.length)[-1]
+
+    def add(self, cut: int) -> None:
+        if cut in self.cuts:
+            return
+        place, cuts = bisect.bisect(self.cuts, cut), np.array(self.cuts)
+        self._table = np.insert(np.insert(self._table, place, 0, axis=0), place, 0, axis=1)
+        self._table[:place, place] = self._stretches.ending_at(0, cut)[cuts[:place]]
+        self._table[place, place + 1 :] = self._stretches.starting_at(cut, self.cuts[-1])[
+            cuts[place:] - cut - 1
+        ]
+        self.cuts.insert(place, cut)
+
+    def solve(self, max_changes: int) -> Suffixes:
+        cuts = np.array(self.cuts)
+        weights = self._table + log_factor(cuts[:, None], cuts, self.cuts[-1])
+        return Suffixes(cuts, max_changes, lambda cut: weights[cut, cut + 1 :])

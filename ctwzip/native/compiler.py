@@ -18,6 +18,9 @@ from ctwzip.native.jit import Entry, intrinsic
 INT64 = ir.IntType(64)
 # LLVM turns plain loops into calls of these; every process has them, and they decide no bit.
 ALLOWED_SYMBOLS = {"memset", "memcpy", "memmove"}
+# Calls of those go through a writable table. llvmlite reserves room for it only beside other writable data,
+# and ends the process otherwise.
+WRITABLE_DATA = "@ctwzip_writable = global i64 1"
 
 
 def _read(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
@@ -70,4 +73,5 @@ def object_code(compiled: Any, symbol: str) -> bytes:
     needed = {value.name for value in [*module.functions, *module.global_variables] if value.is_declaration}
     if foreign := {name for name in needed if not name.startswith("llvm.")} - ALLOWED_SYMBOLS:
         raise RuntimeError(f"the kernel needs symbols from outside: {sorted(foreign)}")
+    module.link_in(llvm.parse_assembly(WRITABLE_DATA))
     return bytes(target.machine().emit_object(module))

@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from ctwzip.native import Kernel
-from ctwzip.native.jit import NUMBER, Entry, kernel
+from ctwzip.native import Buffer, Kernel
+from ctwzip.native.jit import BYTES, NUMBER, Entry, kernel
 
 
 def calls_libm():
@@ -17,3 +17,18 @@ def test_loading_it_is_an_error(tmp_path, monkeypatch):
     impure = Kernel(__name__, "calls_libm")
     with pytest.raises(RuntimeError, match=r"symbols from outside.*erf"):
         impure.load()
+
+
+def calls_memset():
+    def fill(data):
+        data[:] = 7
+        return 0
+
+    return Entry(kernel(fill), (BYTES,))
+
+
+def test_filling_memory_is_allowed(tmp_path, monkeypatch):
+    monkeypatch.setenv("CTWZIP_CACHE_DIR", str(tmp_path))
+    buffer = Buffer(1000)
+    Kernel(__name__, "calls_memset")(buffer)
+    assert buffer.view == b"\7" * 1000

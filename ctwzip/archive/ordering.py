@@ -5,6 +5,9 @@ import stat
 
 from ctwzip.archive.tree import Item
 
+# A compiled module repeats the names and strings of its source, so the two should share a block.
+_GROUPED_WITH = {".pyc": ".py"}
+
 
 def in_packing_order(items: list[Item]) -> list[Item]:
     """Take items sorted by name.
@@ -22,7 +25,8 @@ def in_packing_order(items: list[Item]) -> list[Item]:
         number, item = numbered
         if stat.S_ISREG(item.status.st_mode):
             name = os.path.basename(item.name)
-            return 0, os.path.splitext(name)[1].lower(), first_of_name.setdefault(name, number)
+            suffix = os.path.splitext(name)[1].lower()
+            return 0, _GROUPED_WITH.get(suffix, suffix), first_of_name.setdefault(name, number)
         return 1, "", number
 
     return [item for _, item in sorted(enumerate(items), key=key)]

@@ -52,6 +52,11 @@ def test_the_same_tree_gives_the_same_bytes(monkeypatch):
     assert packed(["tree/src", "./tree/", "tree/README.md"], root="two", block_size=4096, threads=3) == first
 
 
+def test_compiled_modules_stay_near_their_sources():
+    touch("a/x.py", "a/x.pyc", "b/y.py")
+    assert names(packed(["a", "b"]))[:3] == ["a/x.py", "a/x.pyc", "b/y.py"]
+
+
 def test_like_meets_like_and_folders_come_last():
     touch("v1/a.py", "v1/b.txt", "v1/c.py", "v2/a.py", "v2/b.txt", "v2/c.py")
     assert " ".join(names(packed(["v2", "v1"]))) == "v1/a.py v2/a.py v1/c.py v2/c.py v1/b.txt v2/b.txt v1 v2"

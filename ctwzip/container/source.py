@@ -3,6 +3,9 @@
 import contextlib
 import errno
 import io
+import os
+import stat
+import sys
 from collections.abc import Callable
 from typing import Protocol
 
@@ -22,6 +25,13 @@ class Readable(Protocol):
     def tell(self) -> int: ...
 
 
+def can_seek(file: Readable | io.IOBase) -> bool:
+    """On Windows, a pipe claims that it can, and then ignores every seek."""
+    if sys.platform == "win32" and isinstance(raw := getattr(file, "raw", file), io.FileIO):
+        return stat.S_ISREG(os.fstat(raw.fileno()).st_mode)
+    return file.seekable()
+
+
 class Source:
     """A window that slides over a file. Without a file, it holds what its owner appends to `buffer`.
 
@@ -36,7 +46,7 @@ class Source:
         self._file = file
         self._origin, self.seekable = 0, False
         with contextlib.suppress(AttributeError, OSError):  # a file object may offer no more than `read`
-            if file is not None and file.seekable():
+            if file is not None and can_seek(file):
                 self._origin, self.seekable = file.tell(), True
 
     def fill(self, size: int) -> bool:

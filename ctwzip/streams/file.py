@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
-from ctwzip.container.source import Source
+from ctwzip.container.source import Source, can_seek
 from ctwzip.streams.cursor import Cursor
 from ctwzip.streams.decoder import NO_END
 from ctwzip.streams.encoder import Encoder
@@ -89,7 +89,7 @@ class CTWFile(io.BufferedIOBase):
             self._follows_data = not self._predecessor.is_empty
         elif isinstance(self._file, io.IOBase):
             with contextlib.suppress(OSError):  # a pipe, or an upload that appends by itself
-                self._follows_data = bool(self._file.seekable() and self._file.seek(0, io.SEEK_END))
+                self._follows_data = bool(can_seek(self._file) and self._file.seek(0, io.SEEK_END))
 
     @property
     def name(self) -> Any:

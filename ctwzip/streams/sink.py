@@ -1,10 +1,11 @@
 """The file beneath a writer: it gets every byte of the archive, and no other."""
 
-import contextlib
 import errno
 import io
 import os
 from typing import Any
+
+from ctwzip.container.source import can_seek
 
 _RETRY_SIZE = 1 << 16  # offered at a time after a short write, so that the rest is not copied over and over
 
@@ -42,10 +43,10 @@ class Sink:
     def lend_descriptor(self) -> int:
         """Most borrowers only sync or lock the file. Pillow and child processes write to it."""
         descriptor: int = self._file.fileno()
-        if self._end is None and isinstance(getattr(self._file, "raw", self._file), io.FileIO):
-            with contextlib.suppress(OSError):  # a pipe has no position to watch
-                self._file.flush()
-                self._end = self._position()
+        is_plain = isinstance(getattr(self._file, "raw", self._file), io.FileIO)
+        if self._end is None and is_plain and can_seek(self._file):  # a pipe has no position to watch
+            self._file.flush()
+            self._end = self._position()
         return descriptor
 
     def take_back_strays(self) -> bytes:

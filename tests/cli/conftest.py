@@ -55,6 +55,8 @@ class Command:
         return lines[0].removeprefix("ctwzip: ")
 
     def shell(self, script):
+        if os.name != "posix":
+            pytest.skip("no bash here")
         run = subprocess.run(
             ["bash", "-c", script], cwd=self.folder, env=self.environment, capture_output=True
         )
@@ -63,7 +65,7 @@ class Command:
 
     def contents(self):
         return {
-            str(path.relative_to(self.folder)): path.read_bytes() if path.is_file() else None
+            path.relative_to(self.folder).as_posix(): path.read_bytes() if path.is_file() else None
             for path in self.folder.rglob("*")
         }
 
@@ -122,6 +124,8 @@ def run(tmp_path, environment):
 
 @pytest.fixture
 def terminal():
+    if os.name != "posix":
+        pytest.skip("no pseudo-terminals here")
     terminal = Terminal()
     yield terminal
     terminal.close()

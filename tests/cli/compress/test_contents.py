@@ -6,7 +6,6 @@ import io
 import json
 import lzma
 import re
-import resource
 import zipfile
 
 import pytest
@@ -15,6 +14,7 @@ import ctwzip
 from ctwzip import methods
 from ctwzip.container.records import MAX_BLOCK_SIZE, Coding, pack_whole
 from tests.archives import assemble, coded_blocks, flip, noise, split, text
+from tests.systems import posix
 
 
 def zipped():
@@ -171,7 +171,10 @@ def test_greedy_headers_are_refused(run, size, cause):
     assert cause in run.error("-d", input=pack_whole(Coding(methods.TEXTBOOK, 48, size, 0, None), b"x"))
 
 
+@posix
 def test_running_out_of_memory_is_one_line(run, tmp_path):
+    import resource
+
     (tmp_path / "big").write_bytes(text(1000) * 60_000)
     limit = (160 << 20, 160 << 20)
     arguments = ("--block-size", "128M", "big")

@@ -1,7 +1,6 @@
 """Which files are taken, what is written, and what is never touched."""
 
 import os
-import resource
 import stat
 import threading
 
@@ -9,6 +8,7 @@ import pytest
 
 import ctwzip
 from tests.archives import noise
+from tests.systems import posix
 
 
 def mode_of(path):
@@ -92,6 +92,7 @@ def test_force_replaces_an_output_only_on_success(run, book, packed, archive, da
     assert ctwzip.decompress(packed.read_bytes()) == data
 
 
+@posix
 def test_force_replaces_a_link_and_not_its_target(run, book, packed, archive, tmp_path):
     (tmp_path / "book.ctw").symlink_to("packed.ctw")
     run.out("-f", "book")
@@ -99,11 +100,13 @@ def test_force_replaces_a_link_and_not_its_target(run, book, packed, archive, tm
     assert packed.read_bytes() == archive
 
 
+@posix
 def test_a_dangling_link_counts_as_an_output(run, book, tmp_path):
     (tmp_path / "book.ctw").symlink_to("nowhere")
     assert "already exists" in run.error("book")
 
 
+@posix
 def test_an_output_that_appears_meanwhile_is_not_replaced(run, tmp_path):
     process, feed = start_on_a_fifo(run, "-o", "out")
     (tmp_path / "out").write_bytes(b"theirs")
@@ -112,6 +115,7 @@ def test_an_output_that_appears_meanwhile_is_not_replaced(run, tmp_path):
     assert run.contents() == {"fifo": None, "out": b"theirs"}
 
 
+@posix
 @pytest.mark.parametrize("output", ["book", "./book", "hard", "soft"])
 def test_the_output_is_never_the_input(run, book, tmp_path, output):
     (tmp_path / "hard").hardlink_to(book)
@@ -126,6 +130,7 @@ def test_nor_by_redirection_nor_is_it_the_dictionary(run, book, packed):
     assert "same file" in run.error("-df", "-D", "book", "packed.ctw", "-o", "book")
 
 
+@posix
 def test_the_output_has_a_private_temporary_name_until_it_is_complete(run, tmp_path):
     process, feed = start_on_a_fifo(run, "-o", "out")
     temporary = run.temporary_file()
@@ -136,6 +141,7 @@ def test_the_output_has_a_private_temporary_name_until_it_is_complete(run, tmp_p
     assert set(run.contents()) == {"fifo", temporary.name}
 
 
+@posix
 def test_an_output_fifo_is_written_into_and_left_as_it_was(run, book, data, tmp_path):
     fifo, received = tmp_path / "fifo", []
     os.mkfifo(fifo, 0o600)
@@ -154,6 +160,7 @@ def test_an_output_device_is_written_into(run, terminal):
     assert (terminal.read(5), os.stat(device).st_mode) == (b"hello", before)
 
 
+@posix
 def test_a_link_to_standard_output_is_written_through(run, packed, data, tmp_path):
     (tmp_path / "link").symlink_to("log")
     with (tmp_path / "log").open("wb") as log:
@@ -161,6 +168,7 @@ def test_a_link_to_standard_output_is_written_through(run, packed, data, tmp_pat
     assert ((tmp_path / "link").is_symlink(), (tmp_path / "log").read_bytes()) == (True, data)
 
 
+@posix
 def test_metadata_survives_a_round_trip(run, book):
     if os.geteuid() == 0:
         os.chown(book, 1234, 5678)
@@ -173,6 +181,7 @@ def test_metadata_survives_a_round_trip(run, book):
     assert [getattr(book.stat(), name) for name in fields] == [getattr(before, name) for name in fields]
 
 
+@posix
 def test_from_stdin_the_mode_follows_the_umask(run, book, tmp_path):
     book.chmod(0o400)
     with book.open("rb") as file:
@@ -188,6 +197,7 @@ def test_archives_meet_a_terminal_only_by_force(run, terminal):
     assert terminal.read(5).startswith(ctwzip.compress(b"x")[:5])
 
 
+@posix
 def test_a_symlink_is_skipped_unless_followed_on_purpose(run, book, data, tmp_path):
     (tmp_path / "link").symlink_to("book")
     assert run.error("link").startswith("link: skipped: a symbolic link")
@@ -215,6 +225,7 @@ def test_recursion_takes_the_files_that_suit_the_direction(run, tmp_path, archiv
     assert run.contents() == {"a": None, "a/b": None, "a/one": b"1", "a/b/two": b"2", "a/old": data}
 
 
+@posix
 def test_recursion_neither_blocks_on_a_fifo_nor_follows_a_loop(run, book, tmp_path):
     os.mkfifo(tmp_path / "fifo")
     (tmp_path / "loop").symlink_to(".")
@@ -224,6 +235,7 @@ def test_recursion_neither_blocks_on_a_fifo_nor_follows_a_loop(run, book, tmp_pa
     assert run("-r", "loop", status=1)[1] == ["ctwzip: loop: skipped: a symbolic link; -f or -c follows it"]
 
 
+@posix
 def test_an_input_fifo_is_read_to_its_end_and_never_removed(run, data):
     process, feed = start_on_a_fifo(run, "--rm")
     with feed:
@@ -243,6 +255,7 @@ def test_a_file_that_claims_no_size_is_read_to_its_end(run):
     assert ctwzip.decompress(run.contents()["out"]).endswith(b"-o\0out\0")
 
 
+@posix
 def test_a_non_blocking_pipe_is_not_taken_for_its_end(run, data):
     reading, writing = os.pipe()
     os.set_blocking(reading, False)
@@ -262,8 +275,11 @@ def test_suffixes(run, book, packed, archive):
     assert ctwzip.decompress(run.contents()["packed.ctw.ctw"]) == archive
 
 
+@posix
 @pytest.mark.parametrize("arguments", ["-1 big", "-d packed.ctw"])
 def test_a_file_size_limit_leaves_nothing_behind(run, packed, tmp_path, arguments):
+    import resource
+
     (tmp_path / "big").write_bytes(noise(5000))
     line = run.error(
         *arguments.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
@@ -277,6 +293,7 @@ def test_one_failure_does_not_stop_the_other_files(run, book, packed):
     assert "book.ctw" in run.contents()
 
 
+@posix
 def test_odd_names_work_and_are_shown_escaped(run, tmp_path):
     names = ["-x", "-", "new\nline", os.fsdecode(b"latin\xe9"), "\x1b[31mred", "résumé"]
     for name in names:
@@ -291,6 +308,7 @@ def test_odd_names_work_and_are_shown_escaped(run, tmp_path):
     assert run.contents() == before
 
 
+@posix
 def test_a_name_too_long_for_the_suffix_fails_and_one_just_short_enough_works(run, tmp_path):
     longest = os.pathconf(tmp_path, "PC_NAME_MAX")
     for length in (longest - 3, longest - 4):

@@ -9,6 +9,7 @@ import pytest
 
 import ctwzip
 from tests.archives import noise, text
+from tests.systems import posix
 
 SLOW = ("--model", "textbook", "--depth", "64", "--block-size", "2M", "--memlimit", "8G")
 
@@ -30,8 +31,10 @@ def watch(terminal, process, pattern):
     return shown
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_inside_a_kernel_cleans_up_and_kills(run, long_work, terminal, number):
+@posix
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_inside_a_kernel_cleans_up_and_kills(run, long_work, terminal, name):
+    number = getattr(signal, name)
     process = run.start(
         *long_work, stderr=terminal.device, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
     )
@@ -42,6 +45,7 @@ def test_a_signal_inside_a_kernel_cleans_up_and_kills(run, long_work, terminal, 
     assert b"Traceback" not in terminal.read()
 
 
+@posix
 def test_a_signal_while_waiting_for_input(run):
     process = run.start("-d", "-o", "out")
     run.temporary_file()
@@ -49,6 +53,7 @@ def test_a_signal_while_waiting_for_input(run):
     assert (process.wait(120), process.stderr.read(), run.contents()) == (-signal.SIGTERM, b"", {})
 
 
+@posix
 def test_an_ignored_signal_stays_ignored(run, data):
     process = run.start("-o", "out", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
     run.temporary_file()
@@ -57,6 +62,7 @@ def test_an_ignored_signal_stays_ignored(run, data):
     assert (process.returncode, run.contents()) == (0, {"out": ctwzip.compress(data)})
 
 
+@posix
 @pytest.mark.parametrize("arguments", ["-c book", "-dc packed.ctw", "-l packed.ctw", "--help"])
 def test_a_closed_pipe_is_a_silent_death(run, book, packed, arguments):
     reading, writing = os.pipe()

@@ -101,7 +101,7 @@ def _table(text: str, name: str, options: Options) -> tuple[Table, str] | None:
     column = Table(text, NO_SEPARATOR, wanted, header)
     body = column.body
     form = guess_form(UNDECODED.sub("?", body)) if options.bins is None else "tokens"
-    if form == "chars" and not re.search(r"\S\S", body):
+    if form == "chars" and body and not re.search(r"\S\S", body):
         if not is_nucleotides(body) or column.top:
             return column, form
     elif form != "chars" and has_labelled_lines(body):

@@ -239,3 +239,7 @@ def test_files_are_pooled_on_one_alphabet(tmp_path):
         sequences.read([a, b])
     with pytest.raises(SequenceError, match="as bytes; choose with --symbols"):
         sequences.read([b, c], pool=True)
+
+
+def test_a_line_too_long_for_the_csv_module():
+    assert read(DIGITS * 1000).labels == list(DIGITS * 1000)

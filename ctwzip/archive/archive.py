@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ctwzip.archive.arguments import Name, as_names, fail, status_of
+from ctwzip.archive.extraction import Extractor
 from ctwzip.archive.member import Member
 from ctwzip.archive.member_file import MemberFile
 from ctwzip.archive.reader import MemberReader
@@ -85,12 +86,21 @@ class Archive:
         patterns: Name | Iterable[Name] | None = None,
         *,
         force: bool = False,
+        max_output: int | None = None,
         on_error: OnError = fail,
     ) -> None:
         """Write all members into `folder`, or those that names or shell patterns choose.
 
         force: replace files that are there.
+        max_output: raise LimitError rather than write, or decode in full, more than so many bytes.
         on_error: hears of each member that is refused or cannot be written. By default that is raised.
         """
-        chosen = None if patterns is None else as_names(patterns)
-        self._reader.unpack(os.fsdecode(folder), chosen, force, on_error, self._inputs)
+        extractor = Extractor(
+            self._reader,
+            os.fsdecode(folder),
+            on_error,
+            force=force,
+            inputs=self._inputs,
+            max_output=max_output,
+        )
+        extractor.unpack(None if patterns is None else as_names(patterns))

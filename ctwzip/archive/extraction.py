@@ -10,6 +10,8 @@ from collections.abc import Callable, Sequence
 
 from ctwzip.archive.headers import Entry
 from ctwzip.archive.member import TYPE_FLAGS, Member, plain_name
+from ctwzip.archive.patterns import Selection
+from ctwzip.archive.reader import MemberReader
 from ctwzip.archive.scanning import Pieces
 from ctwzip.errors import CTWError
 from ctwzip.files.errors import OnError, Refusal, errors_naming
@@ -17,6 +19,7 @@ from ctwzip.files.metadata import current_umask
 from ctwzip.files.outputs import EXISTS, refuse_inputs, staged_file, temporary_name
 from ctwzip.files.system import sync
 from ctwzip.files.temporary import temporary_files_lock
+from ctwzip.streams.decoder import too_much_output
 
 _LONGEST_NAME = 4096  # Linux takes no longer path, and the filter's time grows with the square
 _FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -24,30 +27,49 @@ _USE_TAR = "; 'tar -I ctwzip -xf' restores it, if you trust the archive"
 
 
 class Extractor:
-    """`original` fetches what a hard link points to, in case that has not been unpacked."""
+    """Not even `force` replaces one of `inputs`. `max_output` bounds the files written, holes included."""
 
     def __init__(
         self,
+        reader: MemberReader,
         root: str,
+        on_error: OnError,
+        *,
         force: bool,
         inputs: Sequence[os.stat_result],
-        on_error: OnError,
-        original: Callable[[Member], tuple[Entry, Pieces]],
+        max_output: int | None,
     ) -> None:
         if not hasattr(tarfile, "data_filter"):
             raise CTWError("unpacking safely needs tarfile's filters, which came with Python 3.11.4")
+        self._reader = reader
         self._root = root
         self._force = force
         self._inputs = inputs
         self._on_error = on_error
-        self._original = original
+        self._max_output = max_output
+        self._output_size = 0
         self._allowed_mode = 0o777 & ~current_umask()
         self._written: set[str] = set()  # a later member of the same name replaces these without asking
         self._files: set[str] = set()  # those that a hard link may point to
         self._folders: set[str] = set()  # known to be no links
         self._unfinished: dict[str, Entry | None] = {}  # folders that are yet to get their mode and time
 
-    def extract(self, entry: Entry, pieces: Pieces) -> bool:
+    def unpack(
+        self, patterns: Sequence[str] | None, on_member: Callable[[str], object] | None = None
+    ) -> None:
+        """Write the members that the patterns choose, or all."""
+        selection = Selection(patterns or ())
+        wanted = None if patterns is None else selection.includes
+        try:
+            for entry, pieces in self._reader.choose(wanted, self._max_output):
+                if self._extract(entry, pieces) and on_member is not None:
+                    on_member(entry.member.name)
+        finally:
+            self._finish_folders()
+        for pattern in selection.unused():
+            self._on_error(Refusal("not found in the archive", pattern))
+
+    def _extract(self, entry: Entry, pieces: Pieces) -> bool:
         """Return whether it was written. Errors of the archive, and a full disk, are raised."""
         name = plain_name(entry.member.name)
         path = self._path(name)
@@ -63,7 +85,7 @@ class Extractor:
             return False
         return True
 
-    def finish(self) -> None:
+    def _finish_folders(self) -> None:
         """Folders come last, the deepest first: writing into one changes its time, and needs the right to."""
         for name in sorted(self._unfinished, reverse=True):
             path, entry = self._path(name), self._unfinished[name]
@@ -110,7 +132,7 @@ class Extractor:
 
     def _original_for(self, link: Member, path: str) -> tuple[Entry, Pieces]:
         try:
-            return self._original(link)
+            return self._reader.fetch(self._reader.original(link))
         except Refusal as error:
             raise Refusal(f"not unpacked: {error}", path) from None
 
@@ -165,6 +187,9 @@ class Extractor:
         return True
 
     def _write_file(self, path: str, entry: Entry, pieces: Pieces, replaces: bool) -> None:
+        self._output_size += entry.member.size
+        if self._max_output is not None and self._output_size > self._max_output:
+            raise too_much_output(self._max_output)
         with staged_file(path, replaces) as (temporary, file):
             for start, data in pieces:
                 with errors_naming(path):

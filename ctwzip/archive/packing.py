@@ -16,6 +16,7 @@ from ctwzip.files.channel import Channel
 from ctwzip.files.errors import OnError, Refusal
 from ctwzip.files.inputs import STANDARD
 from ctwzip.files.outputs import open_output
+from ctwzip.files.system import same_file
 from ctwzip.streams.encoder import Encoder
 from ctwzip.streams.options import EncodeOptions, resolve_encoding
 from ctwzip.streams.sink import Sink
@@ -94,7 +95,7 @@ class Tar:
         return open_output(path, inputs, named=named, force=force, durable=False, metadata=None)
 
     def leave_out(self, output: os.stat_result) -> None:
-        self._items = [item for item in self._items if not os.path.samestat(item.status, output)]
+        self._items = [item for item in self._items if not same_file(item.status, output)]
 
     def chunks(self, on_member: Callable[[str], object] | None = None) -> Iterator[bytes]:
         return TarWriter(self._on_error, on_member).chunks(in_packing_order(self._items))

@@ -4,8 +4,7 @@ import contextlib
 import functools
 import io
 import itertools
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from ctwzip.archive import scanning
 from ctwzip.archive.headers import DamagedTarError, Entry
@@ -17,7 +16,7 @@ from ctwzip.container.annex import find_annexes
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Readable, Source
 from ctwzip.errors import LimitError
-from ctwzip.files.errors import OnError, Refusal
+from ctwzip.files.errors import Refusal
 from ctwzip.streams.cursor import Cursor
 from ctwzip.streams.decoder import Decoder
 from ctwzip.streams.options import DEFAULT_MEMLIMIT, Settings
@@ -58,11 +57,11 @@ class MemberReader:
             return (entry.member for entry, _ in self.scan())
         return itertools.chain.from_iterable(itertools.starmap(read_index, self._annexes))
 
-    def scan(self) -> Iterator[tuple[Entry, Pieces]]:
+    def scan(self, max_output: int | None = None) -> Iterator[tuple[Entry, Pieces]]:
         """Decode all, to the archive's end, and hold each member against the index."""
         listed = self.members() if self.has_index else None
         with contextlib.closing(self._make_decoder(self._source())) as decoder:
-            content = scanning.Forwards(decoder.read())
+            content = scanning.Forwards(decoder.read(max_output=max_output))
             for entry in scanning.entries(content):
                 if listed is not None and entry.member != next(listed, None):
                     raise disagreement(f"the tar has {entry.member.name} at offset {entry.member.offset}")
@@ -103,34 +102,15 @@ class MemberReader:
             raise Refusal(f"a hard link to {member.target}, which the archive lacks", member.name)
         return self._lookup[1][member.offset]
 
-    def unpack(
-        self,
-        folder: str,
-        patterns: Sequence[str] | None,
-        force: bool,
-        on_error: OnError,
-        inputs: Sequence[os.stat_result],
-        on_member: Callable[[Member], object] | None = None,
-    ) -> None:
-        """Not even `force` replaces one of `inputs`."""
-        from ctwzip.archive.extraction import Extractor
-        from ctwzip.archive.patterns import Selection
-
-        selection = Selection([""] if patterns is None else patterns)
-        chosen: Iterator[tuple[Entry, Pieces]]
-        if patterns is not None and self.has_index:
-            chosen = self._fetch_all(selection.includes)
-        else:
-            chosen = (each for each in self.scan() if selection.includes(each[0].member.name))
-        extractor = Extractor(folder, force, inputs, on_error, lambda link: self.fetch(self.original(link)))
-        try:
-            for entry, pieces in chosen:
-                if extractor.extract(entry, pieces) and on_member is not None:
-                    on_member(entry.member)
-        finally:
-            extractor.finish()
-        for pattern in selection.unused() if patterns else ():
-            on_error(Refusal("not found in the archive", pattern))
+    def choose(
+        self, wanted: Callable[[str], bool] | None, max_output: int | None
+    ) -> Iterator[tuple[Entry, Pieces]]:
+        """Yield the members whose names are wanted, or all, decoding as little as the archive allows."""
+        if wanted is None:
+            return self.scan(max_output)
+        if self.has_index:
+            return self._fetch_all(wanted)
+        return (each for each in self.scan(max_output) if wanted(each[0].member.name))
 
     def _fetch_all(self, wanted: Callable[[str], bool]) -> Iterator[tuple[Entry, Pieces]]:
         taken = 0  # a member that began before this offset would lie inside another

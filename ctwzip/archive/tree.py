@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ctwzip.archive.patterns import exclusion
 from ctwzip.files.errors import OnError, Refusal
+from ctwzip.files.system import same_file
 
 
 class Item(NamedTuple):
@@ -30,7 +31,7 @@ def collect(paths: Iterable[str], root: str | None, exclude: Iterable[str], on_e
                 raise Refusal("skipped: a tar cannot hold a socket", path)
             earlier = items.setdefault(name, item)
             is_folder = stat.S_ISDIR(item.status.st_mode)
-            if earlier is not item and os.path.samestat(earlier.status, item.status):
+            if earlier is not item and same_file(earlier.status, item.status):
                 continue
             if earlier is not item and not (is_folder and stat.S_ISDIR(earlier.status.st_mode)):
                 raise Refusal(f"skipped: {earlier.path} has the same name in the archive", path)

@@ -209,3 +209,13 @@ def test_not_even_force_replaces_the_archive():
     with Archive("a.ctw") as archive, pytest.raises(ctwzip.CTWError, match="same file as an input"):
         archive.unpack(force=True)
     assert contents(".") == {"a.ctw": packed}
+
+
+@pytest.mark.parametrize("patterns", [None, "*"])
+def test_max_output_counts_holes_too(patterns):
+    holes = {"GNU.sparse.size": "1000000", "GNU.sparse.map": "5,1"}
+    entries = [entry("a", b"x"), entry("b", b"x", pax_headers=holes)]
+    with pytest.raises(ctwzip.LimitError, match="larger than its limit"):
+        unpack(*entries, patterns=patterns, max_output=1_000_000)
+    assert contents() == {"a": b"x"}
+    assert unpack(*entries, patterns=patterns, max_output=1_000_001, force=True) == []

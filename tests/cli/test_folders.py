@@ -112,6 +112,7 @@ def test_the_dictionary_serves_all_three(run, tmp_path, book, data):
         ("unpack book -C out", 1, "book: not a ctwzip"),
         ("unpack packed.ctw -C out", 1, "holds no tar"),
         ("unpack . packed.ctw", 1, "-C names"),
+        ("unpack --max-output 10 packed.ctw", 1, "larger than its limit"),
         ("--members book", 2, "--members needs -l"),
     ],
 )

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ctwzip.archive.member import Member
+from ctwzip.archive.extraction import Extractor
 from ctwzip.archive.reader import MemberReader
 from ctwzip.cli.compress import options
 from ctwzip.cli.compress.feedback import Feedback
@@ -37,9 +37,9 @@ class Unpacking(Task):
             self._failed = True
             feedback.say(explain(error))
 
-        def on_member(member: Member) -> None:
+        def on_member(name: str) -> None:
             if request.verbose and not request.quiet:
-                feedback.say(member.name, prefix="")
+                feedback.say(name, prefix="")
 
         if path != STANDARD and os.path.isdir(path):
             raise Refusal("is a directory; -C names the one to unpack into")
@@ -49,8 +49,15 @@ class Unpacking(Task):
                 contextlib.closing(Feedback(request, self._settings, source.name, total)) as feedback,
                 contextlib.closing(MemberReader(source, self._settings, feedback.decoder)) as reader,
             ):
-                inputs = [source.status, *self._protected]
-                reader.unpack(self._folder, self._patterns, request.force, on_error, inputs, on_member)
+                extractor = Extractor(
+                    reader,
+                    self._folder,
+                    on_error,
+                    force=request.force,
+                    inputs=[source.status, *self._protected],
+                    max_output=request.max_output,
+                )
+                extractor.unpack(self._patterns, on_member)
 
 
 unpack = click.Command(
@@ -69,6 +76,7 @@ unpack = click.Command(
         flag("-f", "--force", help="Replace files that are there."),
         options.QUIET,
         flag("-v", "--verbose", help="Name each member."),
+        options.MAX_OUTPUT,
         *options.CODING,
     ],
     help="Restore the files in a compressed tar: all, or the MEMBERS that names or patterns choose.\n\n"

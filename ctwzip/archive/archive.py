@@ -66,19 +66,17 @@ class Archive:
 
     def open(self, name: Name) -> io.BufferedReader:
         """Return a file's content as a seekable binary file, which decodes only the blocks that are read."""
-        try:
-            member = self._reader.original(self.member(name))
-            if member.kind != "file":
-                raise Refusal(f"a {member.kind} has no content to read", member.name)
-        except Refusal as error:
-            fail(error)
-        entry, _ = self._reader.fetch(member)
+        entry, _ = self._reader.fetch(self._file_member(name), prefetch=False)
         return io.BufferedReader(MemberFile(self._reader.content, entry))
 
     def read(self, name: Name) -> bytes:
         """Return a file's content."""
-        with self.open(name) as file:
-            return file.read()
+        entry, pieces = self._reader.fetch(self._file_member(name))
+        output = io.BytesIO()
+        for start, data in pieces:
+            output.seek(start)
+            output.write(data)
+        return output.getvalue().ljust(entry.member.size, b"\0")
 
     def unpack(
         self,
@@ -104,3 +102,12 @@ class Archive:
             max_output=max_output,
         )
         extractor.unpack(None if patterns is None else as_names(patterns))
+
+    def _file_member(self, name: Name) -> Member:
+        try:
+            member = self._reader.original(self.member(name))
+            if member.kind != "file":
+                raise Refusal(f"a {member.kind} has no content to read", member.name)
+        except Refusal as error:
+            fail(error)
+        return member

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from ctwzip.archive import scanning
 from ctwzip.archive.headers import DamagedTarError, Entry
 from ctwzip.archive.index import disagreement, read_index
-from ctwzip.archive.member import Member, plain_name
+from ctwzip.archive.member import SECTOR, Member, plain_name
 from ctwzip.archive.scanning import Content, Pieces
 from ctwzip.archive.watcher import PURPOSE
 from ctwzip.container.annex import find_annexes
@@ -69,15 +69,17 @@ class MemberReader:
         if listed is not None and (surplus := next(listed, None)):
             raise _not_in_the_tar(surplus)
 
-    def fetch(self, member: Member) -> tuple[Entry, Pieces]:
+    def fetch(self, member: Member, prefetch: bool = True) -> tuple[Entry, Pieces]:
         """Go straight to a member, and hold its own headers against the index."""
+        size = min(SECTOR + member.size, _FETCHED_PIECE_SIZE) if prefetch else 0
+        content = scanning.Prefetched(self.content, member.offset, size)
         try:
-            entry = scanning.entry_at(self.content, member.offset)
+            entry = scanning.next_entry(content, member.offset)
         except DamagedTarError:
             entry = None
         if entry is None or (self.has_index and entry.member != member):
             raise _not_in_the_tar(member)
-        return entry, scanning.pieces(self.content, entry, _FETCHED_PIECE_SIZE)
+        return entry, scanning.pieces(content, entry, _FETCHED_PIECE_SIZE)
 
     @property
     def content(self) -> Content:

@@ -1,5 +1,6 @@
 """Read the members of a tar from an archive's decoded bytes."""
 
+import io
 from collections.abc import Iterator
 from typing import Protocol, TypeAlias
 
@@ -10,11 +11,13 @@ from ctwzip.errors import CorruptError, TruncatedError
 Pieces: TypeAlias = Iterator[tuple[int, bytes]]  # of a file, each after its place in the file
 
 
-class Content(Protocol):
+class Stream(Protocol):
     """The decoded bytes. Each call falls short only at their end."""
 
     def read(self, size: int, /) -> bytes: ...
 
+
+class Content(Stream, Protocol):
     def seek(self, offset: int, /) -> int: ...
 
 
@@ -46,6 +49,19 @@ class Forwards:
             yield part
 
 
+class Prefetched:
+    """Content of which a stretch is read in one call, so that the blocks in it are decoded side by side."""
+
+    def __init__(self, content: Content, offset: int, size: int) -> None:
+        self._content = content
+        content.seek(offset)
+        self._stretch = io.BytesIO(content.read(size))
+
+    def read(self, size: int, /) -> bytes:
+        data = self._stretch.read(size)
+        return data + self._content.read(size - len(data))
+
+
 def entries(content: Content) -> Iterator[Entry]:
     """Yield every member, also of tars that were joined. Its data may be read before the next comes."""
     offset, after_end = 0, False
@@ -73,12 +89,12 @@ def entries(content: Content) -> Iterator[Entry]:
         raise not_a_tar()
 
 
-def entry_at(content: Content, offset: int) -> Entry | None:
-    content.seek(offset)
+def next_entry(content: Stream, offset: int) -> Entry | None:
+    """Read the member at which the content stands."""
     return _parse(content, offset, content.read(SECTOR), {})[0]
 
 
-def pieces(content: Content, entry: Entry, piece_size: int) -> Pieces:
+def pieces(content: Stream, entry: Entry, piece_size: int) -> Pieces:
     """Yield the data of the entry just read."""
     for extent in entry.extents:
         for start in extent[::piece_size]:
@@ -87,14 +103,14 @@ def pieces(content: Content, entry: Entry, piece_size: int) -> Pieces:
     read_exactly(content, SECTOR * sectors(entry.data_size) - entry.data_size)
 
 
-def read_exactly(content: Content, size: int) -> bytes:
+def read_exactly(content: Stream, size: int) -> bytes:
     data = content.read(size)
     if len(data) < size:
         raise _cut_short()
     return data
 
 
-def _parse(content: Content, offset: int, header: bytes, defaults: Records) -> tuple[Entry | None, int]:
+def _parse(content: Stream, offset: int, header: bytes, defaults: Records) -> tuple[Entry | None, int]:
     """Return what begins with this sector, and the offset after it."""
     if len(header) < SECTOR:
         raise DamagedTarError(offset, "it ends inside a header") if offset else not_a_tar()

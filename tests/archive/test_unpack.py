@@ -84,7 +84,7 @@ def test_one_member_takes_only_its_blocks(in_blocks):
         executor = CountingExecutor()
         with Archive(io.BytesIO(in_blocks), executor=executor, threads=4) as archive:
             use(archive)
-            assert executor.submitted == 2  # it lies across an edge
+            assert executor.submitted == executor.most_in_flight == 2  # it lies across an edge
             assert archive.read("./file20") == NOISE["file20"]
     assert contents() == {"file20": NOISE["file20"]}
 

@@ -44,13 +44,19 @@ def test_other_data_imports_only_the_watcher(run, book):
 
 
 def test_the_listing_is_escaped_and_the_same_without_an_index(run, tmp_path):
-    data = tar_of(entry("a\n\x1b[2J\udcff", b"abc", mode=0o4750), symlink("b", "\a"), hardlink("é", "c"))
+    data = tar_of(
+        entry("a\n\x1b[2J\udcff", b"abc", mode=0o4750),
+        symlink("b", "\a"),
+        hardlink("é", "c"),
+        entry("never", mtime=1 << 50),
+    )
     (tmp_path / "new.ctw").write_bytes(indexed(data))
     (tmp_path / "old.ctw").write_bytes(ctwzip.compress(data, 1))
     expected = (
         "-rwsr-x---            3 2023-11-14 22:13  a\\n\\x1b[2J\\xff\n"
         "lrw-r--r--            0 2023-11-14 22:13  b -> \\x07\n"
         "hrw-r--r--            0 2023-11-14 22:13  é link to c\n"
+        "-rw-r--r--            0 ????-??-?? ??:??  never\n"
     )
     assert run.out("list", "--members", "new.ctw", env={"TZ": "UTC"}).decode() == expected
     both = run.out("-l", "--members", "old.ctw", "-", input=indexed(data), env={"TZ": "UTC"})

@@ -4,8 +4,8 @@ import contextlib
 import functools
 import itertools
 import stat
-import time
 from collections.abc import Iterator
+from datetime import datetime
 
 from ctwzip.archive.member import Kind, Member
 from ctwzip.archive.reader import MemberReader
@@ -111,6 +111,6 @@ def _permissions(kind: Kind, mode: int) -> str:
 @functools.lru_cache(1 << 14)
 def _local_time(minutes: int) -> str:
     try:
-        return time.strftime("%Y-%m-%d %H:%M", time.localtime(60 * minutes))
+        return datetime.fromtimestamp(60 * minutes).isoformat(" ", "minutes")
     except (OverflowError, OSError, ValueError):
         return "????-??-?? ??:??"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -13,7 +12,7 @@ from ctwzip.methods import Progress
 from ctwzip.streams.options import Settings
 from ctwzip.streams.resources import spare_address_space, spare_memory, usable_cores, usable_memory
 from ctwzip.streams.sizes import format_need, format_size
-from ctwzip.streams.workers import Workers
+from ctwzip.streams.workers import Latch, Workers
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -25,7 +24,6 @@ _INTERPRETER_MEMORY = 64 << 20  # a block that needs less is not worth asking th
 # Addresses that are reserved and hardly used, which only `ulimit -v` and `-d` count.
 _THREAD_ADDRESSES = 136 << 20  # a stack, and glibc's arena while it is being aligned
 _COMPILER_ADDRESSES = 640 << 20  # LLVM and numba, which may yet be loaded, and abort if they find no room
-_WAKING_SECONDS = 0.2  # on Windows, Ctrl-C does not end a wait
 
 
 class Cost(NamedTuple):
@@ -49,7 +47,7 @@ class _Job(Generic[Result]):
         self.arguments = arguments
         self.cost = cost
         self.future: Future[Result] | None = None  # with the user's executor
-        self.attempt_over: threading.Event | None = None  # with our workers
+        self.attempt_over: Latch | None = None  # with our workers
         self.lacked_memory = False
         self._outcome: tuple[Result] | BaseException | None = None
         self._stopped = False
@@ -64,11 +62,11 @@ class _Job(Generic[Result]):
     def is_over(self) -> bool:
         if self.future is not None:
             return self.future.done()
-        return self.attempt_over is not None and self.attempt_over.is_set()
+        return self.attempt_over is not None and self.attempt_over.is_open
 
-    def attempt(self, over: threading.Event, stops_at_exit: bool) -> None:
+    def attempt(self, over: Latch, stops_at_exit: bool) -> None:
         def advance(steps: int) -> None:
-            if self._stopped or (stops_at_exit and not threading.main_thread().is_alive()):
+            if self._stopped or (stops_at_exit and Workers.exiting):
                 raise _Stopped
             self._advance(steps)
 
@@ -82,11 +80,11 @@ class _Job(Generic[Result]):
         except BaseException as error:
             self._outcome = error
         finally:
-            over.set()
+            over.open()
 
     def wait(self) -> None:
-        while self.attempt_over is not None and not self.attempt_over.wait(_WAKING_SECONDS):
-            pass
+        if self.attempt_over is not None:
+            self.attempt_over.wait()
 
     def result(self) -> Result:
         """Call `wait` first."""
@@ -242,7 +240,7 @@ class Pool(Generic[Label, Result]):
     def _start(self, job: _Job[Result]) -> None:
         if not job.is_started:
             self._workers = self._workers or Workers(self._settings.threads or usable_cores())
-            over, stops_at_exit = threading.Event(), self._reads_ahead
+            over, stops_at_exit = Latch(), self._reads_ahead
             if self._workers.start(lambda: job.attempt(over, stops_at_exit)):
                 job.attempt_over = over
 

@@ -3,6 +3,7 @@
 Each test runs its job again and again, failing at the first opportunity, then the second, and so on.
 """
 
+import _thread
 import collections
 import contextlib
 import io
@@ -85,7 +86,9 @@ def interrupts(fuse):
 
     def hook(frame, event, argument):
         module = frame.f_globals.get("__name__", "")
-        inside = module.startswith(("ctwzip.streams", "ctwzip.container.s", "ctwzip.container.reader"))
+        inside = module.startswith(
+            ("ctwzip.streams", "ctwzip.container.s", "ctwzip.container.reader", "threading")
+        )
         leaving = event == "c_return" and argument.__name__ == "__exit__"
         if inside and event in ("call", "c_return") and not leaving and "<" not in frame.f_code.co_name:
             place = (frame.f_code, frame.f_lasti, frame.f_back.f_code)
@@ -185,7 +188,10 @@ def test_a_text_reader_drops_no_part_of_a_line_and_recovers_by_a_seek(failure):
 def write_in_pieces(raw, mode, fuse, threads, guard=contextlib.nullcontext):
     """The archive must be right, unless the program has been told that it is not."""
     data = DATA.decode() if "t" in mode else DATA
-    file, complete = ctwzip.open(raw, mode, **OPTIONS, threads=threads), False
+    file, complete = (
+        ctwzip.open(raw, mode, **OPTIONS, threads=threads, newline="" if "t" in mode else None),
+        False,
+    )
     with may_refuse(fuse), contextlib.suppress(fuse.failure):
         for start in range(0, len(data), 400):
             persist(fuse, file.write, data[start : start + 400], guard=guard)
@@ -280,13 +286,13 @@ def test_threads_that_find_no_memory_give_way_to_the_caller(monkeypatch):
 
 @pytest.mark.parametrize("allowed", [0, 1])
 def test_threads_that_cannot_start_are_done_without(monkeypatch, allowed):
-    start, attempts = threading.Thread.start, itertools.count()
+    start, attempts = _thread.start_new_thread, itertools.count()
 
-    def refuse(thread):
+    def refuse(*arguments):
         if next(attempts) >= allowed:
             raise RuntimeError("can't start new thread")
-        start(thread)
+        start(*arguments)
 
-    monkeypatch.setattr(threading.Thread, "start", refuse)
+    monkeypatch.setattr(_thread, "start_new_thread", refuse)
     assert ctwzip.compress(DATA, **OPTIONS, threads=3) == ARCHIVE
     assert next(attempts) > allowed

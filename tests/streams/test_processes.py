@@ -12,7 +12,10 @@ from tests.archives import noise, text
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork here")
 
 PRELUDE = """
-import io, os, signal, sys, threading, warnings
+import atexit, io, os, signal, sys, threading, warnings
+
+late_hooks = []  # they run after ctwzip's own
+atexit.register(lambda: [hook() for hook in late_hooks])
 import ctwzip
 
 warnings.simplefilter("ignore")
@@ -113,20 +116,20 @@ go_on.set(), thread.join(), getattr(thing, "close", int)()
 
 
 def test_the_exit_stops_blocks_that_are_read_ahead(tmp_path):
-    """The job would never end. A thread that outlives the main one still gets its result."""
+    """On a worker, the job would never end. A late hook still gets its result."""
     script = """
 import time
 from ctwzip.streams.options import resolve_decoding
 from ctwzip.streams.pool import Cost, Pool
 
 def job(progress):
-    while threading.current_thread().name != "reader":
+    while threading.current_thread() is not threading.main_thread():
         started.set(), progress(0), time.sleep(0.01)
     return "done by the reader"
 
 started, pool = threading.Event(), Pool(resolve_decoding({"threads": 2}), reads_ahead=True)
 pool.submit(None, Cost(1, 1, 1, 1), job)
-threading.Thread(target=lambda: print(pool.pop()), name="reader").start()
+late_hooks.append(lambda: print(pool.pop()))
 started.wait()
 """
     assert run(tmp_path, script) == "done by the reader\n"
@@ -141,10 +144,10 @@ def test_under_a_limit_on_addresses_there_are_fewer_threads(tmp_path, limit, mib
     (tmp_path / "a").write_bytes(ctwzip.compress(data, 1, block_size=3000))
     assert ctwzip.decompress((tmp_path / "a").read_bytes()) == data  # and nothing is left to compile
     script = f"""
-import resource
+import _thread, resource
 resource.setrlimit(resource.RLIMIT_{limit}, ({mib} << 20, {mib} << 20))
-threads = set()
-threading.setprofile(lambda *_: threads.add(threading.get_ident()))
+threads = []
+_thread.start_new_thread = lambda *arguments, real=_thread.start_new_thread: threads.append(real(*arguments))
 print(len(ctwzip.open("a", threads=8).read()), bool(threads))
 """
     assert run(tmp_path, script) == f"{len(data)} {threaded}\n"

@@ -22,8 +22,7 @@ if sys.platform == "win32":
         handle = _kernel.CreateFileW(path, access, _SHARE_ALL, None, disposition, _ORDINARY, None)
         if handle == wintypes.HANDLE(-1).value:
             error = ctypes.WinError(ctypes.get_last_error())
-            error.filename = path
-            raise error
+            raise OSError(error.errno, os.strerror(error.errno or 0), path)  # as `os.open` words it
         return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
 
     def is_terminal(descriptor: int) -> bool:

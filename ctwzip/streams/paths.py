@@ -86,6 +86,7 @@ class Predecessor:
     def _sizes(self, file: io.FileIO) -> Iterator[int]:
         from ctwzip.container.seek import streams_before
 
+        file.seek(0)
         return (stream.size for stream in streams_before(source_of(file), self._length))
 
 

@@ -46,7 +46,8 @@ main()
     run.argv = (run.argv[0], "-c", spy)
     steps = run.out("--rm", "book").decode().splitlines()
     assert steps[0] == "decode False"
-    assert steps[-3:] == ["fsync False", "fsync True", "remove"]
+    of_the_folder = ["fsync True"] if os.name == "posix" else []
+    assert steps[steps.index("fsync False") :] == ["fsync False", *of_the_folder, "remove"]
 
 
 def test_rm_keeps_the_input_without_an_output_file_or_with_k(run, book):
@@ -82,7 +83,7 @@ def test_rm_keeps_the_dictionary(run, book):
 def test_an_existing_output_is_refused_before_any_work(run, packed):
     process = run.start("-o", "packed.ctw")  # its input never ends
     assert process.wait(120) == 1
-    assert process.stderr.read() == b"ctwzip: packed.ctw: already exists; -f replaces it\n"
+    assert process.stderr.read().splitlines() == [b"ctwzip: packed.ctw: already exists; -f replaces it"]
 
 
 def test_force_replaces_an_output_only_on_success(run, book, packed, archive, data):
@@ -248,6 +249,7 @@ def test_process_substitution(run, book, data):
     assert run.shell("ctwzip <(cat book) -o a.ctw && ctwzip -dc <(cat a.ctw)") == data
 
 
+@posix
 @pytest.mark.skipif(not os.path.exists("/proc/self/cmdline"), reason="no /proc here")
 def test_a_file_that_claims_no_size_is_read_to_its_end(run):
     _, [warning] = run("--rm", "/proc/self/cmdline", "-o", "out")

@@ -100,7 +100,7 @@ def test_help_has_examples_and_names_every_subcommand(run):
     assert "Examples:" in page
     assert all(f"\n  {name} " in page for name in SUBCOMMANDS)
     assert "ctwzip decompress --salvage" in run.out("decompress", "-h").decode()
-    assert run.out("--version").decode() == f"ctwzip {ctwzip.__version__}\n"
+    assert run.out("--version").decode().splitlines() == [f"ctwzip {ctwzip.__version__}"]
 
 
 @pytest.mark.parametrize("arguments", ["--help", "-c book", "-dc packed.ctw"])

@@ -233,6 +233,8 @@ class CTWFile(io.BufferedIOBase):
     def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
         """Move within the original bytes, decoding nothing. A place past either end means that end."""
         with self._lock:
+            if self.writable():
+                raise io.UnsupportedOperation("an archive that is being written cannot seek")
             cursor = self._reading()
             if not cursor.seekable:
                 raise io.UnsupportedOperation("the underlying file cannot seek")

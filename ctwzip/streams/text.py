@@ -48,6 +48,13 @@ class TextFile(io.TextIOWrapper):
             self._fail(error)
             raise
 
+    def readlines(self, hint: int = -1, /) -> list[str]:  # type: ignore[override]
+        try:
+            return super().readlines(hint)
+        except BaseException as error:  # between two lines, it still loses those before
+            self._fail(self._failure or error)
+            raise
+
     def write(self, text: str, /) -> int:
         if self._failure is not None:
             raise self._refusal()

@@ -242,6 +242,14 @@ def test_an_interrupted_reader():
             jump_about(file, original, fuse, interrupts)
 
 
+def test_an_interrupted_text_reader():
+    lines = DATA[:150].decode().splitlines(keepends=True)
+    archive = ctwzip.compress(DATA[:150], **OPTIONS)
+    for fuse in fuses():
+        with ctwzip.open(io.BytesIO(archive), "rt", encoding="ascii") as file, may_refuse(fuse):
+            assert persist(fuse, file.readlines, guard=interrupts) == lines
+
+
 def test_an_interrupted_compressor():
     for fuse in fuses():
         compressor = ctwzip.Compressor(**OPTIONS, threads=2)

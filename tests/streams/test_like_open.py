@@ -86,6 +86,11 @@ def test_a_write_to_the_descriptor_that_cannot_be_undone_is_an_error(tmp_path):
         os.write(file.fileno(), b"direct")
 
 
+def test_a_library_that_seeks_the_descriptor_gets_an_error(tmp_path):
+    with ctwzip.open(tmp_path / "a", "w", level=1) as file, pytest.raises(OSError, match="cannot seek"):
+        np.arange(99).tofile(file)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has descriptors that cannot be read")
 def test_the_archive_is_never_read_as_if_it_were_the_original(tmp_path):
     (tmp_path / "a").write_bytes(ctwzip.compress(DATA, 1))

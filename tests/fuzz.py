@@ -19,6 +19,7 @@ import time
 import ctwzip
 from ctwzip import methods
 from ctwzip.container.frame import MAGIC
+from ctwzip.methods.registry import METHODS
 from ctwzip.streams.levels import LEVELS
 from ctwzip.streams.options import resolve_decoding
 from ctwzip.streams.salvage import Output, salvage
@@ -26,12 +27,12 @@ from ctwzip.streams.summary import summarise
 from tests import fuzz_members
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
-# The first level of each method of the engine, and the textbook model at its extremes and in between.
+# The first level of each method, every strength of sorting, and some depths of the textbook model.
 SUBJECTS = {
     **{
         f"level {number}": {"level": number}
         for number, level in LEVELS.items()
-        if number == 1 or LEVELS[number - 1].recipe.method != level.recipe.method
+        if level.recipe.method == methods.SORTING or LEVELS[number - 1].recipe.method != level.recipe.method
     },
     **{f"textbook {depth}": {"model": "textbook", "depth": depth} for depth in (0, 13, methods.MAX_DEPTH)},
 }
@@ -40,6 +41,8 @@ OPTIONS = {"dictionary": DICTIONARY, "memlimit": 96 << 20, "threads": 1}
 INPUTS = [
     text(700),
     text(3000, seed=2) * 3,
+    text(9000, seed=3),  # long enough for strengths 2 and 3 of sorting
+    bytes(random.Random(0).choices(range(256), [2000] + [1] * 255, k=40_000)),
     bytes(5000),
     bytes(range(24)) * 100,
     text(500) + noise(400) + MAGIC + text(500),
@@ -90,9 +93,9 @@ def mutate_block(archive, rng):
     for _ in range(rng.choice([1, 1, 2])):
         match rng.randrange(9):
             case 0:
-                coding = coding._replace(method=rng.randrange(methods.STRONG + 2))
+                coding = coding._replace(method=rng.randrange(len(METHODS) + 1))
             case 1:
-                coding = coding._replace(parameter=rng.randrange(rng.choice([26, 66, 256])))
+                coding = coding._replace(parameter=rng.randrange(rng.choice([4, 26, 66, 256])))
             case 2:
                 size = rng.choice(
                     [0, 1, coding.size - 1, coding.size + 1, rng.randrange(4 * coding.size + 9)]

@@ -7,7 +7,7 @@ from ctwzip.methods.dictionary import Dictionary
 from ctwzip.native.chunked import Progress
 
 # Method ids. They are written into archives: never reuse or renumber one.
-STORED, TEXTBOOK, FAST, DEFAULT, STRONG = range(5)
+STORED, TEXTBOOK, FAST, DEFAULT, STRONG, SORTING = range(6)
 
 MAX_DEPTH = 64
 
@@ -16,7 +16,7 @@ class Recipe(NamedTuple):
     """How a block is coded. Both fields fit a byte."""
 
     method: int
-    parameter: int  # STORED: 0; TEXTBOOK: the depth; the others: log2 of the node table's size in bytes
+    parameter: int  # STORED: 0; TEXTBOOK: the depth; SORTING: the strength; else log2 of the table's size
 
 
 class Encoded(NamedTuple):
@@ -52,7 +52,7 @@ class Method(Protocol):
     def choices(self, parameter: int) -> range:
         """The parameters that may stand in for this one to save memory, or to use more; best first."""
 
-    def prepare(self, decoding: bool, on_compile: Callable[[], None] | None) -> None: ...
+    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None: ...
 
     def encode(
         self, parameter: int, data: bytes, context: Context, progress: Progress | None

@@ -7,6 +7,7 @@ from ctwzip.methods.base import (
     DEFAULT,
     FAST,
     NO_CONTEXT,
+    SORTING,
     STORED,
     STRONG,
     TEXTBOOK,
@@ -16,6 +17,7 @@ from ctwzip.methods.base import (
     Recipe,
 )
 from ctwzip.methods.engine import Engine
+from ctwzip.methods.sorting import Sorting
 from ctwzip.methods.stored import Stored, as_stored
 from ctwzip.methods.textbook import Textbook
 from ctwzip.native.chunked import Progress
@@ -26,6 +28,7 @@ METHODS: dict[int, Method] = {
     FAST: Engine(FAST, "fast", shortest_copy=64, uses_substreams=True),
     DEFAULT: Engine(DEFAULT, "default", shortest_copy=512, uses_substreams=False),
     STRONG: Engine(STRONG, "strong", shortest_copy=1024, uses_substreams=False),
+    SORTING: Sorting(),
 }
 
 
@@ -69,7 +72,7 @@ def recipe_within(recipe: Recipe, memory: int, size: int, dictionary_size: int =
 
 def prepare(recipe: Recipe, decoding: bool, on_compile: Callable[[], None] | None = None) -> None:
     """Load the recipe's kernels now rather than on first use. `on_compile` hears of each that is slow."""
-    _method(recipe).prepare(decoding, on_compile)
+    _method(recipe).prepare(recipe.parameter, decoding, on_compile)
 
 
 def encode(

@@ -22,7 +22,7 @@ class Stored:
     def choices(self, parameter: int) -> range:
         return self.parameters
 
-    def prepare(self, decoding: bool, on_compile: Callable[[], None] | None) -> None:
+    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
         """There is no kernel."""
 
     def encode(self, parameter: int, data: bytes, context: Context, progress: Progress | None) -> Encoded:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ctwzip.methods import DEFAULT, FAST, STRONG, Recipe
+from ctwzip.methods import DEFAULT, FAST, SORTING, STRONG, Recipe, memory_needed
 
 MIB = 1 << 20
 
@@ -13,9 +13,9 @@ class Level(NamedTuple):
 
 
 LEVELS = {
-    1: Level(Recipe(FAST, 24), 2 * MIB),
-    2: Level(Recipe(FAST, 25), 4 * MIB),
-    3: Level(Recipe(FAST, 26), 6 * MIB),
+    1: Level(Recipe(SORTING, 1), 5 * MIB),
+    2: Level(Recipe(SORTING, 2), 5 * MIB),
+    3: Level(Recipe(SORTING, 3), 5 * MIB),
     4: Level(Recipe(DEFAULT, 25), 4 * MIB),
     5: Level(Recipe(DEFAULT, 26), 8 * MIB),
     6: Level(Recipe(DEFAULT, 27), 8 * MIB),
@@ -25,5 +25,23 @@ LEVELS = {
 }
 DEFAULT_LEVEL = 6
 
+# Sorting can neither learn a dictionary nor trade size for memory within a block. These levels then stand in.
+WITHOUT_SORTING = {
+    1: Level(Recipe(FAST, 24), 2 * MIB),
+    2: Level(Recipe(FAST, 25), 4 * MIB),
+    3: Level(Recipe(FAST, 26), 6 * MIB),
+}
+
 TEXTBOOK_BLOCK_SIZE = MIB
 TEXTBOOK_DEPTH = 48
+
+
+def choose_level(number: int, has_dictionary: bool, block_size: int | None, memory: int | None) -> Level:
+    """Return a level's recipe and its block size. To sort within `memory`, blocks shrink unless given."""
+    recipe, usual_size = LEVELS[number]
+    if recipe.method != SORTING:
+        return LEVELS[number]
+    for size in [block_size] if block_size else range(usual_size, 0, -MIB):
+        if not has_dictionary and (memory is None or memory_needed(recipe, size) <= memory):
+            return Level(recipe, size)
+    return WITHOUT_SORTING[number]

@@ -9,7 +9,7 @@ from ctwzip import methods
 from ctwzip.container.records import MAX_BLOCK_SIZE
 from ctwzip.errors import LimitError
 from ctwzip.methods import Dictionary, Recipe
-from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_BLOCK_SIZE, TEXTBOOK_DEPTH
+from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_BLOCK_SIZE, TEXTBOOK_DEPTH, choose_level
 from ctwzip.streams.sizes import format_need, format_size
 
 if TYPE_CHECKING:
@@ -86,7 +86,9 @@ def resolve_decoding(options: DecodeOptions) -> Settings:
 def resolve_encoding(options: EncodeOptions) -> tuple[Plan, Settings]:
     _refuse_unknown(options, EncodeOptions.__optional_keys__)
     settings = _settings(options)
-    recipe, block_size = LEVELS[_integer(options, "level", min(LEVELS), max(LEVELS)) or DEFAULT_LEVEL]
+    level = _integer(options, "level", min(LEVELS), max(LEVELS)) or DEFAULT_LEVEL
+    given_size, memory = _integer(options, "block_size", 1, MAX_BLOCK_SIZE), _integer(options, "memory", 1)
+    recipe, block_size = choose_level(level, settings.dictionary is not None, given_size, memory)
     model, depth = options.get("model"), _integer(options, "depth", 0, methods.MAX_DEPTH)
     if model not in (None, *MODELS):
         raise ValueError(f"model must be 'default' or 'textbook', not {model!r}")
@@ -95,8 +97,7 @@ def resolve_encoding(options: EncodeOptions) -> tuple[Plan, Settings]:
         block_size = TEXTBOOK_BLOCK_SIZE
     elif depth is not None:
         raise ValueError("depth applies only to the textbook model")
-    block_size = _integer(options, "block_size", 1, MAX_BLOCK_SIZE) or block_size
-    memory = _integer(options, "memory", 1)
+    block_size = given_size or block_size
     if memory is not None:
         recipe = methods.recipe_within(recipe, memory, block_size, settings.dictionary_size)
     return Plan(recipe, block_size), settings

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+from unittest import mock
 
 import ctwzip
 from ctwzip import methods
 from ctwzip.container.frame import MAGIC, pack_frame
-from ctwzip.streams.levels import LEVELS
-from tests import inputs
+from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
+from tests import inputs, sorted_blocks
 from tests.archives import assemble, coded_blocks, flip, noise, reframe, split, text
 from tests.golden.check import DICTIONARY, FOLDER, MANIFEST
 from tests.tars import indexed, varied_tar
@@ -22,6 +23,14 @@ def packed(data, **options):
 
 def good_archives():
     """Yield (name, (content, archive))."""
+    with mock.patch.dict(LEVELS, WITHOUT_SORTING):  # what levels 1 to 3 meant when these were made
+        yield from first_archives()
+    for strength in (1, 2, 3):
+        for kind, make in sorted_blocks.KINDS.items():
+            yield f"sorting-{strength}-{kind}", packed(make(), level=strength, block_size=1 << 21)
+
+
+def first_archives():
     yield "empty", packed(b"")
     yield "stored", packed(noise(300))
     yield "hidden-payload", packed(noise(100) + MAGIC + noise(100, 1) + MAGIC)
@@ -80,6 +89,11 @@ def refused_archives():
     yield "bad-content-checksum", assemble([(coding._replace(checksum=coding.checksum ^ 1), payload)])
     yield "bad-pieces", assemble([(coding, bytes.fromhex("80 01 00 03 01"))])
     yield "bad-tree", assemble([(coding, bytes.fromhex("20 00 02 fe01 07"))])
+    for fault, (strength, size, spoilt) in sorted_blocks.impossible().items():
+        yield (
+            f"bad-sorting-{fault}",
+            assemble([(coding._replace(method=5, parameter=strength, size=size), spoilt)]),
+        )
     yield "bad-truncated", whole[:-1]
     yield "bad-no-end", start + one + two + three
     yield "bad-lost-block", start + one + three + end

@@ -1,5 +1,9 @@
 """docs/methods/coder.md: the arithmetic decoder."""
 
+import bisect
+
+from tests.reference.fields import require
+
 
 class Decoder:
     def __init__(self, code):
@@ -16,10 +20,23 @@ class Decoder:
             bit, self.size = 1, ones
         else:
             bit, self.size, self.value = 0, self.size - ones, self.value - ones
+        self.widen()
+        return bit
+
+    def decode_symbol(self, bounds):
+        """The next symbol. Symbol s has the mass from bounds[s] to bounds[s + 1]."""
+        unit = (self.size - 1) // bounds[-1]
+        require(self.value // unit < bounds[-1], "the code lies outside every symbol")
+        symbol = bisect.bisect_right(bounds, self.value // unit) - 1
+        self.value -= unit * bounds[symbol]
+        self.size = unit * (bounds[symbol + 1] - bounds[symbol])
+        self.widen()
+        return symbol
+
+    def widen(self):
         while self.size <= 2**31:
             self.size *= 2
             self.value = 2 * self.value + next(self.bits, 0)
-        return bit
 
 
 class Known:

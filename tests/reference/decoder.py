@@ -7,7 +7,7 @@ engine.py, with a module for each of its longer sections.
 import hashlib
 import zlib
 
-from tests.reference import container, engine, textbook
+from tests.reference import container, engine, sorting, textbook
 from tests.reference.fields import require
 
 
@@ -36,4 +36,6 @@ def decode(method, parameter, payload, size, dictionary=b""):
         return textbook.decode(parameter, payload, size, dictionary)
     if method in engine.FAMILIES and 16 <= parameter <= 30:
         return engine.decode(method, parameter, payload, size, dictionary)
+    if method == 5 and 1 <= parameter <= 3:
+        return sorting.decode(parameter, payload, size)
     raise ValueError(f"method {method} with parameter {parameter} is unsupported")

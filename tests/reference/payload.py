@@ -35,13 +35,16 @@ class Payload:
 
     def restore(self, residue):
         """The block, from its decoded residue."""
-        residue = Fields(undo_call_filter(residue) if self.flags & CALL_FILTER else residue)
-        block = bytearray()
-        for piece in self.pieces:
-            block += residue.take(piece.gap) + piece.raw
-            for _ in range(piece.length if piece.distance else 0):
-                block.append(block[-piece.distance])
-        return bytes(block + residue.rest())
+        return put_back(self.pieces, undo_call_filter(residue) if self.flags & CALL_FILTER else residue)
+
+
+def put_back(pieces, residue):
+    residue, block = Fields(residue), bytearray()
+    for piece in pieces:
+        block += residue.take(piece.gap) + piece.raw
+        for _ in range(piece.length if piece.distance else 0):
+            block.append(block[-piece.distance])
+    return bytes(block + residue.rest())
 
 
 def read_pieces(fields, size):

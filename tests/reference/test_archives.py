@@ -8,6 +8,7 @@ import pytest
 
 import ctwzip
 from ctwzip import methods
+from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
 from tests.reference import container, samples, textbook
 from tests.reference.decoder import decompress
 from tests.reference.engine import FAMILIES, Engine
@@ -15,6 +16,13 @@ from tests.reference.fields import Fields
 from tests.reference.payload import CALL_FILTER, OWN_TREE, Payload
 
 each_family = pytest.mark.parametrize("level", [1, 6, 9])
+
+
+@pytest.fixture(autouse=True)
+def engine_at_every_level(monkeypatch):
+    """tests/methods/test_sorting.py holds the other method of levels 1 to 3 to its page."""
+    for number, level in WITHOUT_SORTING.items():
+        monkeypatch.setitem(LEVELS, number, level)
 
 
 def opened(data, level=6, dictionary=None, **options):

@@ -51,7 +51,7 @@ class Engine(NamedTuple):
     def choices(self, parameter: int) -> range:
         return state.TABLE_BITS[::-1]
 
-    def prepare(self, decoding: bool, on_compile: Callable[[], None] | None) -> None:
+    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
         surveys = () if decoding else (survey.HISTOGRAM, survey.LAGS, x86.GAIN, repeats.SCAN)
         for kernel in (KERNELS[self.shape], x86.CONVERT, *surveys):
             kernel.load(on_compile)

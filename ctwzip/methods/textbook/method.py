@@ -33,7 +33,7 @@ class Textbook:
     def choices(self, parameter: int) -> range:
         return range(parameter, parameter + 1)  # a smaller depth would be another model
 
-    def prepare(self, decoding: bool, on_compile: Callable[[], None] | None) -> None:
+    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
         KERNEL.load(on_compile)
 
     def encode(

@@ -1,0 +1,1 @@
+"""The models of a sorted block. docs/methods/sorting.md specifies them."""

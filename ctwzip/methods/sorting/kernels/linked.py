@@ -1,0 +1,141 @@
+"""Strengths 2 and 3: networks that read the links' hints say how far each run goes, and guess its byte."""
+
+import numpy as np
+
+from ctwzip.coding.binary import CERTAIN, Coder, code_bit
+from ctwzip.methods.sorting.kernels.estimators import account, logarithm
+from ctwzip.methods.sorting.kernels.features import (
+    COMES_BACK,
+    GOES_ON,
+    describe_guess,
+    describe_run,
+    remember_error,
+)
+from ctwzip.methods.sorting.kernels.layout import IMPOSSIBLE, Extras, Job
+from ctwzip.methods.sorting.kernels.links import (
+    hint_at,
+    loudness,
+    mark_inside,
+    mark_start,
+    quiet_rows,
+    start_links,
+)
+from ctwzip.methods.sorting.kernels.mixture import code_byte, learn_byte
+from ctwzip.methods.sorting.kernels.network import activate, chance_of_yes, descend
+from ctwzip.methods.sorting.kernels.runs import begin, follow_trends, pause, read_run, write_run
+from ctwzip.methods.sorting.kernels.state import JOB, NOBODY
+from ctwzip.native.branchless import choose, pointer
+from ctwzip.native.jit import BYTES, FLOATS, INTS, NUMBER, Entry, Struct, group, kernel
+
+COST_SHIFT = 2  # how slowly the trends of costs move
+
+
+@kernel
+def ask(
+    decoding: bool, coder: Coder, job: Job, extras: Extras, question: int, row: int, answer: bool
+) -> tuple[Coder, int]:
+    """Code the answer to a question whose inputs are set, and learn from it."""
+    state = job.state[0]
+    units = activate(extras.networks, question, state.inputs)
+    chance = chance_of_yes(extras.networks, question, units)
+    coder, bit = code_bit(
+        decoding, coder, job.payload, np.int64(chance * np.float32(CERTAIN)), np.int64(answer)
+    )
+    error = np.float32(bit) - chance
+    descend(extras.networks, question, state.inputs, units, error, extras.rates)
+    remember_error(state, extras.hints, question, row, error)
+    likelihood = np.float32(1) - abs(error)
+    state.answer_cost = -logarithm(likelihood)
+    state.spent += state.answer_cost
+    if not decoding:
+        account(job, likelihood)
+    return coder, bit
+
+
+@kernel
+def code_first_row(
+    decoding: bool, coder: Coder, job: Job, extras: Extras, row: int, byte: int
+) -> tuple[Coder, int]:
+    state = job.state[0]
+    guess = state.recent[1] if extras.guesses else NOBODY
+    if guess != NOBODY:
+        describe_guess(state, extras.hints, row)
+        coder, is_right = ask(decoding, coder, job, extras, COMES_BACK, row, byte == guess)
+        if is_right:
+            return coder, guess
+    coder, byte, cost = code_byte(decoding, coder, job, state.recent[0], guess, byte)
+    state.spent += cost
+    return coder, byte
+
+
+@kernel
+def open_run(state: Struct, extras: Extras, row: int, byte: int, byte_cost: int, end_cost: int) -> None:
+    learn_byte(state, state.recent[0], byte)
+    state.recent[2] = choose(byte == state.recent[1], state.recent[2], state.recent[1])
+    state.recent[1], state.recent[0] = state.recent[0], byte
+    state.opening_hint = loudness(hint_at(extras.hints, row))
+    link, trend = pointer(state.link), pointer(state.byte_cost_trend)
+    mark_start(
+        extras.hints, row, link[byte], end_cost + byte_cost, state.spent - pointer(state.spent_until)[byte]
+    )
+    link[byte] += 1
+    pointer(state.gap)[byte] = row - pointer(state.end)[byte]
+    trend[byte] += byte_cost - trend[byte] >> COST_SHIFT
+    state.cost_trend += byte_cost - state.cost_trend >> COST_SHIFT
+
+
+@kernel
+def code_length(
+    decoding: bool, coder: Coder, job: Job, extras: Extras, start: int, byte_cost: int, length: int
+) -> tuple[Coder, int]:
+    """Ask again and again if the run goes on. Strides grow while all is quiet, and halve after a no."""
+    state, hints = job.state[0], extras.hints
+    byte, link, before = state.recent[0], pointer(state.link), state.spent
+    longest = min(pointer(state.link_end)[byte] - link[byte] + 1, len(job.column) - start)
+    known, doubt = 1, 0  # unless `doubt` is 0, one of so many next rows has another byte
+    while known < longest and doubt != 1:
+        row = start + known
+        stride = doubt >> 1
+        if doubt == 0:
+            stride = max(min(quiet_rows(hints, row, link[byte]), known >> 1, longest - known), 1)
+        describe_run(state, hints, row, stride, doubt, known, byte_cost, state.spent - before)
+        coder, goes_on = ask(decoding, coder, job, extras, GOES_ON, row, known + stride <= length)
+        if goes_on:
+            mark_inside(hints, row, link[byte], stride)
+            link[byte] += stride
+            known, doubt = known + stride, max(doubt - stride, 0)
+        else:
+            doubt = stride
+    return coder, known
+
+
+@kernel
+def code_runs(end: int, job: Job, decoding: bool, extras: Extras) -> int:
+    """Code the runs that start before `end`."""
+    state, coder = job.state[0], begin(decoding, job)
+    if state.row == 0:
+        start_links(state, extras.counts)
+    while state.row < end:
+        row, before, end_cost = state.row, state.spent, state.answer_cost
+        byte, length = (0, 0) if decoding else read_run(job.column, row)
+        state.runs += 1
+        coder, byte = code_first_row(decoding, coder, job, extras, row, byte)
+        if pointer(state.link)[byte] == pointer(state.link_end)[byte]:
+            return IMPOSSIBLE
+        byte_cost = state.spent - before
+        open_run(state, extras, row, byte, byte_cost, end_cost)
+        coder, length = code_length(decoding, coder, job, extras, row, byte_cost, length)
+        if decoding:
+            write_run(job.column, row, byte, length)
+        follow_trends(state, byte, length)
+        state.row = pointer(state.end)[byte] = row + length
+        pointer(state.length)[byte], pointer(state.spent_until)[byte] = (
+            length,
+            state.spent - state.answer_cost,
+        )
+    return pause(decoding, job, coder, end)
+
+
+def linked() -> Entry:
+    extras = group(Extras(hints=BYTES, counts=INTS, networks=FLOATS, rates=FLOATS, guesses=NUMBER))
+    return Entry(code_runs, (NUMBER, JOB, NUMBER, extras))

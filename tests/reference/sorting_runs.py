@@ -1,0 +1,153 @@
+"""docs/methods/sorting.md, from "Estimators" to "Strength 1"."""
+
+import math
+from collections import defaultdict
+from itertools import accumulate
+
+import numpy as np
+
+from tests.reference.fields import require
+
+NOBODY = 256
+SYMBOLS = np.arange(32)
+PRIOR = np.array([5, 4, 3, 4], np.float32) / 16
+SLOWEST_IN_ROOT, SLOWEST_ELSEWHERE = (16384, 1280, 64, 2048), (32768, 2048, 96, 2048)
+
+
+def pattern(number):
+    return int(np.float32(number).view(np.int32))
+
+
+def lg(number):
+    return pattern(number) - 127 * 2**23 >> 10
+
+
+def sum_by_halves(reals):
+    while len(reals) > 1:
+        reals = reals[: len(reals) // 2] + reals[len(reals) // 2 :]
+    return reals[0]
+
+
+class Estimator:
+    def __init__(self, cumulative, rate):
+        self.cumulative, self.rate = cumulative, rate
+
+    def mass(self, symbol):
+        return 0 if symbol is None else int(np.diff(self.cumulative, prepend=0)[symbol])
+
+    def observe(self, symbol, slowest, runs):
+        dither = runs * 633 % 1024
+        goal = np.where(symbol <= SYMBOLS, 64000, 0)
+        gained, lost = ((each + dither) * self.rate >> 16 for each in (goal, self.cumulative))
+        self.cumulative = self.cumulative + gained - lost
+        if self.rate > slowest:
+            self.rate = max(self.rate - (self.rate**2 >> 16) - 1, slowest)
+
+
+def mix(estimators, weights):
+    """Each symbol's own mass."""
+    cumulative = sum(each.cumulative * weight >> 16 for each, weight in zip(estimators, weights, strict=True))
+    return (np.diff(cumulative, prepend=0) + 1).tolist()
+
+
+class Node:
+    def __init__(self, slowest):
+        self.slowest = slowest
+        self.forgetful = [Estimator(2000 * (SYMBOLS + 1), 21845) for _ in range(3)]
+        self.followers = defaultdict(lambda: Estimator(2000 * (SYMBOLS + 1), 8192))
+        self.leaves = {}  # the symbols of the bytes that are coded here
+        self.weights, self.mixing = PRIOR, (PRIOR * 65536).astype(np.int64)
+
+    def experts(self, previous):
+        return [*self.forgetful, self.followers[previous]]
+
+    def masses(self, previous, refused=NOBODY):
+        masses = mix(self.experts(previous), self.mixing)
+        for byte in self.leaves.keys() & {previous, refused}:
+            masses[self.leaves[byte]] = 0
+        return masses
+
+    def learn(self, previous, symbol, runs):
+        experts, weights = self.experts(previous), self.weights
+        self.mixing = (weights * 65536).astype(np.int64)
+        p = np.array([each.mass(symbol) + 1 for each in experts], np.float32)
+        q = np.array([64001 - each.mass(self.leaves.get(previous)) for each in experts], np.float32)
+        ratio = sum_by_halves(weights * q) / sum_by_halves(weights * p)
+        self.weights = weights * ((p * ratio - q) * (3 / 2**20) + 127 / 128) + PRIOR / 128
+        for expert, slowest in zip(experts, self.slowest, strict=True):
+            expert.observe(symbol, slowest, runs)
+
+
+class Bytes:
+    """The model of the runs' bytes."""
+
+    def __init__(self, frequent):
+        self.frequent = frequent
+        self.root, self.branches = Node(SLOWEST_IN_ROOT), [Node(SLOWEST_ELSEWHERE) for _ in range(8)]
+        self.root.leaves = {byte: symbol for symbol, byte in enumerate(frequent)}
+        for byte in set(range(256)) - set(frequent):
+            self.branches[byte // 32].leaves[byte] = byte % 32
+
+    def path(self, byte):
+        if byte in self.root.leaves:
+            return [(self.root, self.root.leaves[byte])]
+        return [(self.root, 24 + byte // 32), (self.branches[byte // 32], byte % 32)]
+
+    def decode(self, decoder, previous, refused=NOBODY):
+        """The byte and its cost."""
+        symbol, cost = decode_symbol(decoder, self.root.masses(previous, refused))
+        if symbol < 24:
+            return self.frequent[symbol], cost
+        low, more = decode_symbol(decoder, self.branches[symbol - 24].masses(previous, refused))
+        return 32 * (symbol - 24) + low, cost + more
+
+    def learn(self, previous, byte, runs):
+        for node, symbol in self.path(byte):
+            node.learn(previous, symbol, runs)
+
+
+def decode_symbol(decoder, masses):
+    symbol = decoder.decode_symbol(list(accumulate(masses, initial=0)))
+    return symbol, lg(sum(masses)) - lg(masses[symbol])
+
+
+class Trends:
+    def __init__(self):
+        self.quick = self.slow = 0
+        self.byte_quick, self.byte_slow = [0] * 256, [0] * 256
+
+    def follow(self, byte, length):
+        felt = min(lg(length), 61440)
+        self.quick += (felt - self.quick) * 12 >> 6
+        self.slow += (felt - self.slow) * 2 >> 6
+        self.byte_quick[byte] += (felt - self.byte_quick[byte]) * 24 >> 6
+        self.byte_slow[byte] += (felt - self.byte_slow[byte]) * 4 >> 6
+
+
+def decode(decoder, frequent, rows):
+    """The column, at strength 1."""
+    model, trends, latest = Bytes(frequent), Trends(), [0] * 256
+    lengths = defaultdict(lambda: Estimator(64000 - (64000 // (SYMBOLS + 2) - 64000 // 33), 5461))
+    column, byte, runs = bytearray(), NOBODY, 0
+    while len(column) < rows:
+        runs, previous = runs + 1, byte
+        byte, _ = model.decode(decoder, previous)
+        model.learn(previous, byte, runs)
+        recency = (min(runs - latest[byte], 64) - 1).bit_length()
+        overall = math.isqrt(trends.quick + 2 * trends.slow >> 11)
+        first = lengths["first", math.isqrt(trends.byte_quick[byte] >> 9), recency]
+        second = lengths["second", math.isqrt(trends.byte_slow[byte] >> 9), overall]
+        symbol, _ = decode_symbol(decoder, mix([first, second], [32768, 32768]))
+        for estimator in (first, second):
+            estimator.observe(symbol, 64, runs)
+        length = symbol + 1
+        if symbol >= 16:
+            excess = 0
+            for _ in range(27 if symbol == 31 else symbol - 13):
+                excess = 2 * excess + decoder.decode(2**31)
+            length = 9 + 2 ** (symbol - 13) + excess
+        require(len(column) + length <= rows, "a run passes the column's end")
+        column += bytes([byte]) * length
+        trends.follow(byte, length)
+        latest[byte] = runs
+    return column

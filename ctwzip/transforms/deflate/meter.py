@@ -1,10 +1,10 @@
 """Report work on plain bytes as progress through the original ones."""
 
-from collections.abc import Callable
+from ctwzip.native.chunked import Progress
 
 
 class Meter:
-    def __init__(self, progress: Callable[[int], None] | None, size: int, work: int) -> None:
+    def __init__(self, progress: Progress | None, size: int, work: int) -> None:
         self._progress, self._size, self._work = progress, size, max(work, 1)
         self._done = self._reported = 0
 

@@ -1,10 +1,12 @@
 """Turn a segment into plain bytes, opening the parts for which that pays."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ctwzip.coding.varint import pack_varint
 from ctwzip.errors import CorruptError
+from ctwzip.native.chunked import Progress
 from ctwzip.transforms.deflate import marks
 from ctwzip.transforms.deflate.guessing import Guesser
 from ctwzip.transforms.deflate.limits import MAX_EXPANSION
@@ -17,6 +19,7 @@ from ctwzip.transforms.deflate.survey import OutOfRoomError, Scope, Survey
 # What a model is sure to save, as a share of the bytes that deflate spent on matches, and on all else.
 MATCH_GAIN, LITERAL_GAIN = 0.18, 0.02
 LEAST_EXPANSION = 1.05  # below this the content is close to noise, which is stored rather than modelled
+NOISE_SAMPLE, NOISE_COLLISIONS = 4096, 1.25  # as a multiple of those among uniform bytes
 PART_COST, SEGMENT_COST = 4, 32  # bytes for the marks, once a model knows them and while it does not
 
 
@@ -33,12 +36,10 @@ class _Text(NamedTuple):
     streams: int
 
 
-def open_segment(
-    segment: Segment, limit: int, progress: Callable[[int], None] | None = None
-) -> Opened | None:
+def open_segment(segment: Segment, limit: int, progress: Progress | None = None) -> Opened | None:
     """Return at most `limit` plain bytes that are known to restore to the segment, or None to leave it."""
     original = segment.original
-    parts = _parts(segment, limit)
+    parts = _parts(segment, limit, progress)
     work = _plain_size(parts)
     meter = Meter(progress, len(original), 2 * work)
     opened = None
@@ -51,9 +52,9 @@ def open_segment(
     return opened
 
 
-def _parts(segment: Segment, limit: int) -> list[Part]:
+def _parts(segment: Segment, limit: int, progress: Progress | None) -> list[Part]:
     try:
-        finds = Survey(limit).finds(segment.original, segment.rest, Scope(segment.cut))
+        finds = Survey(limit, progress).finds(segment.original, segment.rest, Scope(segment.cut))
         return [find.part for find in finds if find.part]
     except OutOfRoomError:
         return []
@@ -115,6 +116,13 @@ class _Opener:
 
 def _likely_gain(part: Part, stream: Stream) -> float:
     size, matches = part.end - part.start, stream.match_bits / 8
-    if len(part.content) - stream.history < LEAST_EXPANSION * size:
+    is_picture = any(isinstance(inner.form, Rows) and not _is_noise(inner.content) for inner in part.inner)
+    if len(part.content) - stream.history < LEAST_EXPANSION * size and not is_picture:
         return 0
     return MATCH_GAIN * matches + LITERAL_GAIN * (size - matches)
+
+
+def _is_noise(pixels: bytes) -> bool:
+    sample = pixels[:: len(pixels) // NOISE_SAMPLE | 1]
+    collisions = sum(count * (count - 1) for count in Counter(sample).values())
+    return 256 * collisions < NOISE_COLLISIONS * len(sample) ** 2

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from ctwzip.coding.varint import FieldReader
 from ctwzip.errors import CorruptError
+from ctwzip.native.chunked import Progress
 from ctwzip.transforms.deflate import chunks, marks, rows
 from ctwzip.transforms.deflate.corrections import Corrector
 from ctwzip.transforms.deflate.inflater import trailer_of
@@ -21,7 +22,7 @@ def memory_needed(size: int, plain_size: int) -> int:
     return MEMORY_FACTOR * (size + plain_size) + layout.STATE_BYTES
 
 
-def restore(plain: bytes, size: int, progress: Callable[[int], None] | None = None) -> bytes:
+def restore(plain: bytes, size: int, progress: Progress | None = None) -> bytes:
     """Return the `size` bytes that `open_segment` made `plain` of, or raise CorruptError."""
     meter = Meter(progress, size, len(plain))
     original = restore_counting(plain, size, meter.advance)

@@ -1,5 +1,6 @@
 """The sequential stage: cut the input into ordinary bytes, and segments that can be opened on their own."""
 
+import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from ctwzip.transforms.deflate.limits import MAX_EXPANSION
 from ctwzip.transforms.deflate.parts import Rest
 from ctwzip.transforms.deflate.survey import Find, OutOfRoomError, Scope, Survey
 
-SLICE = 1 << 18  # bytes that are searched at a time
+SLICE = 1 << 17  # bytes that are searched at a time
 PROBE_ROOM = 1 << 12  # a stream that gives this many bytes is worth a survey
 LEAST_LIMIT_TO_CUT = 8 * layout.WINDOW  # in smaller segments, the history would outweigh the gain
 FIRST_ALLOWANCE = 8  # in limits: what may be inflated before the input has earned any
@@ -31,11 +32,15 @@ class Scanner:
 
     def __init__(self, limit: int) -> None:
         self._limit, self._widest = limit, max(limit // 4, 1)
-        self._probe, self._survey = Inflater(PROBE_ROOM), Survey(limit // 2)
+        self._probe = Inflater(PROBE_ROOM)
         self._held = bytearray()
         self._span = 0  # bytes that the next survey takes; 0 while there is no stream at the first held byte
         self._rest: Rest | None = None
         self._allowance = FIRST_ALLOWANCE * limit  # bytes that may still be inflated
+
+    @functools.cached_property
+    def _survey(self) -> Survey:
+        return Survey(self._limit // 2)
 
     def feed(self, data: bytes | memoryview) -> Iterator[Segment]:
         """Take `data` as the iterator is consumed."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ctwzip.native.chunked import Progress
 from ctwzip.transforms.deflate import chunks, rows
 from ctwzip.transforms.deflate.inflater import Inflater, carry_after, trailer_of
 from ctwzip.transforms.deflate.kernels import layout
@@ -37,8 +38,9 @@ class Scope(NamedTuple):
 class Survey:
     """`spent` counts what was inflated, at every depth and also in vain, so `room` bounds time and memory."""
 
-    def __init__(self, room: int) -> None:
+    def __init__(self, room: int, progress: Progress | None = None) -> None:
         self.room, self.spent, self._inflater = room, 0, Inflater(room)
+        self._progress = progress  # is told of no bytes, but may abandon the survey
 
     def finds(self, data: bytes, rest: Rest | None, scope: Scope, at: int = 0) -> Iterator[Find]:
         """Resume `rest` at `at`, then follow each signature up to the first part that is cut."""
@@ -48,6 +50,8 @@ class Survey:
         elif isinstance(rest, ChunksRest):
             yield (find := self._chunks(data, at, rest, scope))
         while not find.cut and scope.nesting < MAX_NESTING:
+            if self._progress:
+                self._progress(0)
             status, report = self._inflater.search(data, find.end)
             if status == layout.NOTHING:
                 return

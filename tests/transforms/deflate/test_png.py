@@ -9,6 +9,7 @@ from ctwzip.transforms.deflate import survey
 from ctwzip.transforms.deflate.opening import open_segment
 from ctwzip.transforms.deflate.rows import PASSES
 from ctwzip.transforms.deflate.scanner import Segment
+from tests.archives import noise
 from tests.deflated import filtered_rows, gzipped, png, tarred
 
 
@@ -78,6 +79,14 @@ def test_a_cut_may_fall_anywhere():
 )
 def test_the_stream_of_an_odd_image_is_still_opened(through, file):
     assert through(file).streams == 1
+
+
+def test_an_image_that_was_only_stored_is_opened_unless_it_is_noise(through):
+    for rows, streams in ((bytes(range(256)) * 20 + bytes(200 * 76), 1), (noise(200 * 101), 0)):
+        file = png(
+            200, 100, b"".join(b"\0" + rows[200 * row :][:200] for row in range(100)), colour=0, level=0
+        )
+        assert through(file).streams == streams
 
 
 def test_an_image_with_a_damaged_chunk_is_left(through):

@@ -1,49 +1,62 @@
 """Find the next deflate stream by its wrapper's signature, and inflate it."""
 
-import numpy as np
+from typing import Any
 
-from ctwzip.native.jit import BYTES, INTS, NUMBER, Array, Entry, kernel
+from llvmlite import ir
+from numba import types
+
+from ctwzip.native.jit import BYTES, INTS, NUMBER, Array, Entry, address, intrinsic, kernel
 from ctwzip.transforms.deflate.kernels import layout
 from ctwzip.transforms.deflate.kernels.inflate import INFLATERS, inflate
-from ctwzip.transforms.deflate.kernels.words import item, load_word, routine
+from ctwzip.transforms.deflate.kernels.words import WORD, bit_length, item, load_word, routine
 
-STRIDE = 128  # positions that are screened at once
+STRIDE = layout.SIGNATURE_BYTES - 1  # positions that are screened at once
 LONGEST_WRAPPER = 4096  # a header with more bytes of names and extras is not followed
-SHORTEST_STREAM = 26  # bytes; a shorter one cannot pay for its marks
+SHORTEST_STREAM = 27  # bytes; a shorter one cannot pay for its marks
 CHANCE_BYTES, CHANCE_OUTPUT = 256, 4096  # a signature that occurs by chance leads to a fault within these
 
-INVERSE_OF_31 = 31711  # modulo 2^16: it maps the multiples of 31 to the smallest numbers
+# As words, whose lowest bits are the first byte.
+GZIP_SIGNATURE, ZIP_SIGNATURE, PNG_SIGNATURE = 0x088B1F, 0x04034B50, 0x0A1A0A0D_474E5089
 GZIP_EXTRA, GZIP_NAME, GZIP_COMMENT, GZIP_CHECKSUM = 4, 8, 16, 2
 
 
-@routine
-def is_zlib_header(pair: int) -> bool:
-    """RFC 1950: method 8, a window of at most 32 KiB, no preset dictionary, and a multiple of 31."""
-    return bool((np.uint16(pair & 0x8F20) == 0x0800) & (np.uint16(pair * INVERSE_OF_31) <= 0xFFFF // 31))
+@intrinsic
+def suspects(_: Any, data: Any, at: Any) -> Any:
+    """Return a bit for each of STRIDE positions, set if a wrapper may start with the two bytes there.
 
+    A zlib header (RFC 1950) has method 8, a window of at most 32 KiB and no preset dictionary, and is a
+    multiple of 31.
+    """
 
-@routine
-def pair_at(data: Array, at: int) -> int:
-    return item(data, at) << 8 | item(data, at + 1)
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        pairs, row = ir.VectorType(ir.IntType(16), STRIDE), ir.VectorType(ir.IntType(8), STRIDE)
 
+        def bytes_from(offset: int) -> Any:
+            pointer = address(context, builder, data, args[0], builder.add(args[1], WORD(offset)))
+            return builder.zext(builder.load(builder.bitcast(pointer, row.as_pointer()), align=1), pairs)
 
-@routine
-def may_start_wrapper(pair: int) -> bool:
-    return is_zlib_header(pair) | (pair == 0x1F8B) | (pair == 0x504B) | (pair == 0x8950)
+        def compare(lanes: Any, relation: str, number: int) -> Any:
+            return builder.icmp_unsigned(relation, lanes, pairs([number] * STRIDE))
+
+        pair = builder.or_(builder.shl(bytes_from(0), pairs([8] * STRIDE)), bytes_from(1))
+        found = builder.and_(
+            compare(builder.and_(pair, pairs([0x8F20] * STRIDE)), "==", 0x0800),
+            compare(builder.urem(pair, pairs([31] * STRIDE)), "==", 0),
+        )
+        for signature in (GZIP_SIGNATURE, ZIP_SIGNATURE, PNG_SIGNATURE):
+            found = builder.or_(found, compare(pair, "==", (signature & 255) << 8 | signature >> 8 & 255))
+        return builder.zext(builder.bitcast(found, ir.IntType(STRIDE)), WORD)
+
+    return types.int64(data, types.int64), emit
 
 
 @routine
 def next_suspect(data: Array, at: int, end: int) -> int:
-    while at + STRIDE <= end:
-        first = np.uint16(STRIDE)
-        for offset in range(STRIDE):  # free of branches, so that it is vectorised
-            found = may_start_wrapper(pair_at(data, at + offset))
-            first = min(first, np.uint16(offset if found else STRIDE))
-        at += int(first)
-        if first < STRIDE:
-            return at
-    while at < end and not may_start_wrapper(pair_at(data, at)):
-        at += 1
+    while at < end:
+        found = suspects(data, at)
+        if found:
+            return min(at + bit_length(~found & found - 1), end)
+        at = min(at + STRIDE, end)
     return at
 
 
@@ -62,16 +75,17 @@ def skip_gzip_header(data: Array, at: int) -> int:
 
 @routine
 def read_wrapper(data: Array, at: int) -> tuple[int, int]:
-    """Return the kind of wrapper at `at` and where its stream starts, or BARE if there is none."""
+    """Return the kind of wrapper at a suspect position and where its stream starts, or BARE if there is none."""
     word = load_word(data, at)
-    if word & 0xE0FFFFFF == 0x00088B1F:
+    if word & 0xE0FFFFFF == GZIP_SIGNATURE:
         return layout.GZIP, skip_gzip_header(data, at)
-    if word & 0x0001_0000_FFFFFFFF == 0x04034B50 and pair_at(data, at + 8) == 0x0800:  # and not encrypted
+    method, is_encrypted = load_word(data, at + 8) & 0xFFFF, word >> 48 & 1
+    if word & 0xFFFFFFFF == ZIP_SIGNATURE and method == 8 and not is_encrypted:
         sizes = load_word(data, at + 22) >> 32
         return layout.ZIP, at + 30 + (sizes & 0xFFFF) + (sizes >> 16 & 0xFFFF)
-    if word == 0x0A1A0A0D_474E5089:
+    if word == PNG_SIGNATURE:
         return layout.PNG, at + 8
-    return layout.ZLIB if is_zlib_header(pair_at(data, at)) else layout.BARE, at + 2
+    return layout.ZLIB if word & 15 == 8 else layout.BARE, at + 2
 
 
 @kernel

@@ -75,7 +75,7 @@ def skip_gzip_header(data: Array, at: int) -> int:
 
 @routine
 def read_wrapper(data: Array, at: int) -> tuple[int, int]:
-    """Return the kind of wrapper at a suspect position and where its stream starts, or BARE if there is none."""
+    """Return the kind of wrapper at a suspect position, or BARE, and where its stream starts."""
     word = load_word(data, at)
     if word & 0xE0FFFFFF == GZIP_SIGNATURE:
         return layout.GZIP, skip_gzip_header(data, at)

@@ -2,9 +2,13 @@
 
 from ctwzip.methods.arrays.kernels.mixer import log2
 from ctwzip.methods.arrays.kernels.plan import FLOAT, GUESSES, LANES, SHORT_TERMS, TERMS, Job
+from ctwzip.methods.arrays.kernels.primitives import (
+    clamp,
+    inner,
+)
 from ctwzip.methods.arrays.kernels.regression import accumulate, hear_echo, learn_echo, solve
-from ctwzip.methods.arrays.kernels.values import WILD, clamp, code_near, real_of
-from ctwzip.native.jit import Array, Struct, kernel
+from ctwzip.methods.arrays.kernels.values import WILD, code_near, real_of
+from ctwzip.native.jit import Array, Struct
 from ctwzip.native.simd import (
     Floats,
     Ints,
@@ -27,39 +31,38 @@ FAST_LIMIT, SLOW_LIMIT, LEVEL_LIMIT = 4096.0, 256.0, 1024.0
 MAX_CODE = (1 << 63) - 1
 MAX_SURPRISE = 4.0
 MAX_DEVIATION = 4096.0  # in scales: beyond it, all codes are alike to an expert
-TERM_SHARE = 1 / (1 << 24)
 MASS_NOISE = 1 / (1 << 16)  # a smaller share of a tail is lost in rounding
 LEAST_MASS = 1 / (1 << 100)
 
 
-@kernel
+@inner
 def reals_at(job: Job, at: int, distances: Ints) -> Floats:
     store(job.scratch[0].places, 0, (at - distances) & (len(job.past.reals) - 1))
     return gather(job.past.reals, job.scratch[0].places, 0, distances)
 
 
-@kernel
+@inner
 def errors_at(job: Job, at: int) -> Floats:
     errors = load(job.past.errors, at & len(job.past.errors) // GUESSES - 1, zeros(GUESSES))
     return join(errors, errors)
 
 
-@kernel
+@inner
 def keep_errors(job: Job, at: int, errors: Floats) -> None:
     store(job.past.errors, at & len(job.past.errors) // GUESSES - 1, errors)
 
 
-@kernel
+@inner
 def previous_real(job: Job, at: int) -> float:
     return float(job.past.reals[at - len(job.forms) & len(job.past.reals) - 1])
 
 
-@kernel
+@inner
 def tuned(lanes: Array) -> Floats:
     return load(lanes, 0, zeros(LANES))
 
 
-@kernel
+@inner
 def guess(job: Job, at: int, number: int) -> None:
     field, scratch, form = job.fields[number], job.scratch[0], job.forms[number]
     like, few, previous = zeros(TERMS), zeros(GUESSES), previous_real(job, at)
@@ -85,7 +88,7 @@ def guess(job: Job, at: int, number: int) -> None:
     store(scratch.centres, 0, join(guesses, guesses))
 
 
-@kernel
+@inner
 def forecast(job: Job, at: int, number: int) -> None:
     """Set each expert's centre and scale."""
     field, scratch, form, tuning = job.fields[number], job.scratch[0], job.forms[number], job.tuning[0]
@@ -111,7 +114,7 @@ def forecast(job: Job, at: int, number: int) -> None:
     store(scratch.sharpness, 0, 1.0 / scales)
 
 
-@kernel
+@inner
 def tails(job: Job, edge: float) -> tuple[Floats, Floats]:
     """Return each expert's distribution function at `edge` as a step, 0 or 1, and what to add to it.
 
@@ -126,17 +129,17 @@ def tails(job: Job, edge: float) -> tuple[Floats, Floats]:
     return where(is_below, 0.0, 1.0), where(is_below, tail, 0.0 - tail)
 
 
-@kernel
+@inner
 def edge_below(code: int, form: Struct) -> float:
     return real_of(code, form) - (0.0 if form.kind == FLOAT else 0.5)
 
 
-@kernel
+@inner
 def edge_above(code: int, form: Struct) -> float:
     return real_of(min(code, MAX_CODE - 1) + 1, form) if form.kind == FLOAT else real_of(code, form) + 0.5
 
 
-@kernel
+@inner
 def logits(low: tuple[Floats, Floats], middle: tuple[Floats, Floats], high: tuple[Floats, Floats]) -> Floats:
     """Return each expert's log odds for the upper part of an interval, given the `tails` at its edges."""
     noise = most(middle[1], 0.0 - middle[1]) * MASS_NOISE + LEAST_MASS
@@ -145,7 +148,7 @@ def logits(low: tuple[Floats, Floats], middle: tuple[Floats, Floats], high: tupl
     return log2(upper / lower)
 
 
-@kernel
+@inner
 def learn_from(job: Job, at: int, number: int, real: float) -> None:
     """Teach the regressions and the scales the item's real."""
     field, scratch, tuning, like = job.fields[number], job.scratch[0], job.tuning[0], zeros(TERMS)
@@ -179,7 +182,8 @@ def learn_from(job: Job, at: int, number: int, real: float) -> None:
     terms = load(scratch.terms, 0, like)
     spread = scratch.scales[LONG] + tuning.outlier_share * abs(miss)
     weight = 1 / (
-        spread * (spread + tuning.steady_share * usual) + TERM_SHARE * total(with_lane(terms * terms, 2, 0.0))
+        spread * (spread + tuning.steady_share * usual)
+        + tuning.term_share * total(with_lane(terms * terms, 2, 0.0))
     )
     accumulate(field.long_moments, scratch.terms, weight, like, TERMS)
     accumulate(field.short_moments, scratch.terms, weight, zeros(SHORT_TERMS), SHORT_TERMS)

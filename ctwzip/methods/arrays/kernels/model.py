@@ -8,8 +8,13 @@ from ctwzip.coding.checkpoint import CHECKPOINTS, resume, suspend, times
 from ctwzip.methods.arrays.kernels import experts, state, trees, values
 from ctwzip.methods.arrays.kernels.mixer import descend, log2, mix
 from ctwzip.methods.arrays.kernels.plan import GUESSES, LANES, Grid, Job, Past, Taps
-from ctwzip.methods.arrays.kernels.trees import blend
-from ctwzip.methods.arrays.kernels.values import bits_of_double, clamp, code_near
+from ctwzip.methods.arrays.kernels.primitives import (
+    bits_of_double,
+    blend,
+    clamp,
+    inner,
+)
+from ctwzip.methods.arrays.kernels.values import code_near
 from ctwzip.modelling.nodes import learn, weigh_depths
 from ctwzip.native.jit import (
     BYTES,
@@ -20,13 +25,14 @@ from ctwzip.native.jit import (
     Entry,
     count_ones,
     group,
-    kernel,
     leading_zeros,
 )
 from ctwzip.native.simd import Floats, Ints, join, lane_bits, load, to_floats, zeros
 
 # The questions that are not steps of the search. Steps are told apart by their width, from FIRST_STEP on.
-IS_DATA, IS_HABIT, IS_INSIDE, IS_ABOVE, FIRST_STEP = range(5)
+IS_DATA, IS_HABIT, IS_INSIDE, IS_ABOVE, FIRST_STEP = np.arange(
+    5, dtype=np.int64
+)  # numba would compile a copy for each int
 WIDTHS, FINE = 14, 4
 # An item's mark: one of these, or from FIRST_DEVIATION on how far it lay from the best guess.
 HOLE, HABIT, FIRST_DEVIATION = range(3)
@@ -34,7 +40,7 @@ MAX_RUN = 255
 LINE_LEVELS = 3  # eight nodes fill a cache line
 
 
-@kernel
+@inner
 def transmit(job: Job, prediction: Floats, bit: int) -> int:
     """Here model and coder meet: a probability goes in, and a bit comes out."""
     coder, likelihood = resume(job.checkpoint[0], job.decoding, job.payload)
@@ -43,7 +49,7 @@ def transmit(job: Job, prediction: Floats, bit: int) -> int:
     return bit
 
 
-@kernel
+@inner
 def decide(
     job: Job,
     number: int,
@@ -75,32 +81,33 @@ def decide(
     return bit
 
 
-@kernel
-def ask(job: Job, number: int, kind: int, detail: int, key: int, answer: bool) -> bool:
+@inner
+def ask(job: Job, number: int, kind: int, key: int, answer: bool) -> bool:
     """Code a question about which the experts say nothing. `key` tells the trees of values what it asks."""
+    detail = FIRST_STEP + top_bit(job.scratch[0].run) if kind == IS_HABIT else kind
     keys = trees.by_tree(job, blend(key, -kind), kind, blend(kind, detail))
     bias = to_floats(zeros(LANES)) + job.tuning[0].flag_logit
-    return decide(job, number, kind, 48 + detail, keys, keys, 0, bias, int(answer)) == 1
+    return decide(job, number, kind, 48 + detail, keys, keys, np.int64(0), bias, int(answer)) == 1
 
 
-@kernel
+@inner
 def top_bit(number: int) -> int:
     return int(63 - leading_zeros(number | 1))
 
 
-@kernel
+@inner
 def exponent_of(real: float) -> int:
     return int(bits_of_double(real) >> 52) - values.DOUBLE_BIAS
 
 
-@kernel
+@inner
 def roundest(low: int, high: int) -> tuple[int, int]:
     """Return how many zero bits end the roundest number above `low` and up to `high`, and that number."""
     level = top_bit(low ^ high)
     return level, high >> level << level if level < 63 else 0
 
 
-@kernel
+@inner
 def spell_out(job: Job, low: int, high: int, code: int) -> int:
     """Finish a search with even odds at every step."""
     while low < high:
@@ -110,7 +117,7 @@ def spell_out(job: Job, low: int, high: int, code: int) -> int:
     return low
 
 
-@kernel
+@inner
 def search(job: Job, number: int, low: int, high: int, code: int, broke_habit: bool) -> int:
     """Halve the interval that holds the code, always at its roundest number, until one code is left."""
     scratch, form = job.scratch[0], job.forms[number]
@@ -124,7 +131,7 @@ def search(job: Job, number: int, low: int, high: int, code: int, broke_habit: b
         between = experts.tails(job, edge)
         width = clamp(exponent_of((top - bottom) * sharpness) + FINE + 2, 0, WIDTHS - 1)
         # Even in noise, the extremes and the previous item recur.
-        is_plain = form.low < low and high < form.high and not low <= scratch.west <= high
+        is_plain = form.low < low and high < form.high and not low <= scratch.near[0] <= high
         if form.is_noisy and width <= FINE and is_plain:
             return spell_out(job, low, high, code)
         deviation = int(clamp((edge - scratch.centres[experts.BEST]) * sharpness * 2 + 16, 0.0, 31.0))
@@ -155,7 +162,7 @@ def search(job: Job, number: int, low: int, high: int, code: int, broke_habit: b
     return low
 
 
-@kernel
+@inner
 def narrow(job: Job, number: int, code: int) -> tuple[int, int]:
     """Spare the search its first steps: ask whether the code is in a window around the best guess."""
     scratch, form = job.scratch[0], job.forms[number]
@@ -166,34 +173,35 @@ def narrow(job: Job, number: int, code: int) -> tuple[int, int]:
         return form.low, form.high
     low = max(first >> level << level, form.low)
     high = min(last | (1 << level) - 1, form.high)
-    if ask(job, number, IS_INSIDE, 0, blend(low, high), low <= code <= high):
+    if ask(job, number, IS_INSIDE, blend(low, high), low <= code <= high):
         return low, high
-    if low == form.low or (high < form.high and ask(job, number, IS_ABOVE, 1, blend(low, high), code > high)):
+    if low == form.low or (high < form.high and ask(job, number, IS_ABOVE, blend(low, high), code > high)):
         return high + 1, form.high
     return form.low, low - 1
 
 
-@kernel
+@inner
 def mark_of(deviation: float) -> int:
     size = int(abs(deviation) > 0.5) + int(abs(deviation) > 1.5) + int(abs(deviation) > 4)
     return FIRST_DEVIATION + 3 + (size if deviation > 0 else -size)
 
 
-@kernel
+@inner
 def code_item(job: Job, at: int, number: int, record: int) -> None:
     form, field, scratch, past = job.forms[number], job.fields[number], job.scratch[0], job.past
     bits = 0 if job.decoding else values.read_bits(job.data, record, form)
     code, real = values.code_of(bits, form), experts.previous_real(job, at)
     context = trees.find_contexts(job, at, number)
     habit, check = job.habits[context >> 32 & len(job.habits) - 1], np.int32(context)
-    run = habit.run if habit.check == check else 0
+    run = scratch.run = habit.run if habit.check == check else 0
+    trees.size_tables(job, field, run > 0)
     has_habit = run >= job.tuning[0].habit
 
-    if form.has_hole and not ask(job, number, IS_DATA, 2, 0, bits != form.hole):
+    if form.has_hole and not ask(job, number, IS_DATA, form.hole, bits != form.hole):
         code, mark = form.low - 1, HOLE
     elif form.low == form.high:
         code, mark = form.low, HABIT
-    elif has_habit and ask(job, number, IS_HABIT, 3 + top_bit(run), habit.code, code == habit.code):
+    elif has_habit and ask(job, number, IS_HABIT, habit.code, code == habit.code):
         code, mark = habit.code, HABIT
     else:
         experts.forecast(job, at, number)
@@ -218,7 +226,7 @@ def code_item(job: Job, at: int, number: int, record: int) -> None:
         )
 
 
-@kernel
+@inner
 def code_records(first: int, end: int, finish: bool, job: Job) -> int:
     """Code records `first` to `end`, and return the code's length so far."""
     fields = len(job.forms)

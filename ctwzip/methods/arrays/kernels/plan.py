@@ -10,7 +10,7 @@ MANTISSA_BITS = {2: 10, 4: 23, 8: 52}  # by the float's size
 TERMS = 32  # of the regression: the target, the level, a constant, and differences between neighbours
 FIRST_DIFFERENCE = 3
 SHORT_TERMS = 16
-ECHO_TAPS = 256
+ECHO_TAPS = 512
 GUESSES = 8
 LANES = 16  # of the context trees; also of the experts, two to a guess
 NEAR = 16
@@ -75,7 +75,7 @@ class Job(NamedTuple):
     checkpoint: Any
 
 
-FIELD_BYTES, SCRATCH_BYTES, NODE_BYTES, HABIT_BYTES = 40960, 10240, 8, 16
+FIELD_BYTES, SCRATCH_BYTES, NODE_BYTES, HABIT_BYTES = 49152, 12288, 8, 16
 
 # The tuned constants in the order of their record, each with its number of lanes.
 SINGLES = {
@@ -85,6 +85,8 @@ SINGLES = {
     "tail_linear": LANES,
     "tail_square": LANES,
     "max_visits": LANES,
+    "familiar_nodes": LANES,
+    "novel_nodes": LANES,
 }
 DOUBLES = {
     **dict.fromkeys(["fast_rate", "slow_rate", "fast_share", "slow_share", "above_share"], LANES),
@@ -92,7 +94,7 @@ DOUBLES = {
     **dict.fromkeys(["long_keep", "short_keep", "long_ridge", "short_ridge", "long_period"], 1),
     **dict.fromkeys(["short_period", "outlier_share", "steady_share", "level_rate", "echo_rate"], 1),
     **dict.fromkeys(["window", "habit", "flag_logit", "step", "first_step", "step_fading"], 1),
-    "negligible": 1,
+    **dict.fromkeys(["negligible", "familiar", "term_share"], 1),
 }
 
 BIT = 256  # the unit of the survey's costs is 1 / BIT bits

@@ -1,8 +1,11 @@
 """The encoder's look at one field: its extremes, and whether its values lie on a coarser grid."""
 
 from ctwzip.methods.arrays.kernels.plan import FLOAT, FRACTION, INTEGER, SIGNED, UNSIGNED
+from ctwzip.methods.arrays.kernels.primitives import (
+    blend,
+    inner,
+)
 from ctwzip.methods.arrays.kernels.state import FORMS
-from ctwzip.methods.arrays.kernels.trees import blend
 from ctwzip.methods.arrays.kernels.values import (
     bits_of_code,
     code_of,
@@ -11,7 +14,7 @@ from ctwzip.methods.arrays.kernels.values import (
     read_bits,
     real_of,
 )
-from ctwzip.native.jit import BYTES, LONGS, NUMBER, Array, Entry, Struct, kernel
+from ctwzip.native.jit import BYTES, LONGS, NUMBER, Array, Entry, Struct
 
 MAX_CODE = (1 << 63) - 1
 GAP_SHARE = 0.5  # an extreme this far from all others, as a share of their range, means "no data"
@@ -19,7 +22,7 @@ MAX_STEP = 1 << 62
 FAVOUR_SHARE, ODD_SHARE = 0.02, 0.1
 
 
-@kernel
+@inner
 def find_sign(data: Array, record_size: int, form: Struct) -> None:
     """Take the reading in which fewer items jump by half their range."""
     half, previous, votes = magnitude_mask(form), read_bits(data, 0, form), 0
@@ -31,7 +34,7 @@ def find_sign(data: Array, record_size: int, form: Struct) -> None:
     form.kind = SIGNED if votes > 0 or form.size == 8 else UNSIGNED
 
 
-@kernel
+@inner
 def find_hole(data: Array, record_size: int, form: Struct) -> None:
     """Take the first NaN or infinity, or else an extreme that recurs and stands apart."""
     low = next_low = MAX_CODE
@@ -58,12 +61,12 @@ def find_hole(data: Array, record_size: int, form: Struct) -> None:
         form.hole = form.hole << 64 - 8 * form.size >> 64 - 8 * form.size
 
 
-@kernel
+@inner
 def is_hole(bits: int, form: Struct) -> bool:
     return bool(form.has_hole and bits == form.hole)
 
 
-@kernel
+@inner
 def find_step(data: Array, record_size: int, form: Struct) -> None:
     """Take the greatest common divisor of the integers' differences."""
     step, first, has_first = 0, 0, False
@@ -83,7 +86,7 @@ def find_step(data: Array, record_size: int, form: Struct) -> None:
         form.step, form.remainder = step, first % step
 
 
-@kernel
+@inner
 def first_misfit(data: Array, record_size: int, form: Struct, start: int, end: int) -> int:
     for record in range(start, end):
         bits = read_bits(data, record * record_size, form)
@@ -92,7 +95,7 @@ def first_misfit(data: Array, record_size: int, form: Struct, start: int, end: i
     return end
 
 
-@kernel
+@inner
 def find_denominator(data: Array, record_size: int, form: Struct, denominators: Array) -> None:
     """Take the first over which every float is a whole number, and too coarse to be one by chance."""
     misfit, records, form.kind = 0, len(data) // record_size, FRACTION
@@ -106,7 +109,7 @@ def find_denominator(data: Array, record_size: int, form: Struct, denominators: 
     form.kind, form.step = FLOAT, 1
 
 
-@kernel
+@inner
 def favour(seen: Array, value: int) -> int:
     """Return 1 if `value` was seen before and the next number was not, or -1 the other way round."""
     place, next_place = blend(0, value) & len(seen) - 1, blend(1, value) & len(seen) - 1
@@ -115,7 +118,7 @@ def favour(seen: Array, value: int) -> int:
     return verdict
 
 
-@kernel
+@inner
 def find_noise(data: Array, record_size: int, form: Struct, seen: Array) -> None:
     """Fine detail is noise unless some codes or steps recur more than their neighbours, or few are odd."""
     codes, steps = seen[: len(seen) // 2], seen[len(seen) // 2 :]
@@ -129,7 +132,7 @@ def find_noise(data: Array, record_size: int, form: Struct, seen: Array) -> None
     form.is_noisy = max(by_code, by_step) < FAVOUR_SHARE * count and abs(2 * odd - count) < ODD_SHARE * count
 
 
-@kernel
+@inner
 def find_range(data: Array, record_size: int, form: Struct) -> None:
     low, high = MAX_CODE, ~MAX_CODE
     for record in range(len(data) // record_size):
@@ -140,7 +143,7 @@ def find_range(data: Array, record_size: int, form: Struct) -> None:
     form.low, form.high = (low, high) if low <= high else (0, 0)
 
 
-@kernel
+@inner
 def fit_form(data: Array, record_size: int, forms: Array, denominators: Array, seen: Array) -> int:
     """Fill in a form that has only its start, size, byte order and kind."""
     form = forms[0]

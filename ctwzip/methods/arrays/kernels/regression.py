@@ -3,8 +3,11 @@
 import numpy as np
 
 from ctwzip.methods.arrays.kernels.plan import ECHO_TAPS, FIRST_DIFFERENCE, TERMS
-from ctwzip.methods.arrays.kernels.values import clamp
-from ctwzip.native.jit import Array, Struct, kernel
+from ctwzip.methods.arrays.kernels.primitives import (
+    clamp,
+    inner,
+)
+from ctwzip.native.jit import Array, Struct
 from ctwzip.native.simd import Floats, Ints, load, store, total, zeros
 
 DIAGONAL_GAIN = 1 + 1 / (1 << 32)  # keeps the pivots positive where terms depend on each other
@@ -14,7 +17,7 @@ ECHO_ROWS = ECHO_TAPS // TERMS
 MAX_ECHO = 16.0
 
 
-@kernel
+@inner
 def accumulate(moments: Array, terms: Array, weight: float, like: Ints, size: int) -> None:
     """Add one weighted observation to the sums of products. Term 0 is the target."""
     weighted = load(terms, 0, like) * weight
@@ -22,7 +25,7 @@ def accumulate(moments: Array, terms: Array, weight: float, like: Ints, size: in
         store(moments, row, load(moments, row, like) + weighted * terms[row])
 
 
-@kernel
+@inner
 def solve(
     moments: Array, coefficients: Array, work: Array, ridge: float, keep: float, like: Ints, size: int
 ) -> None:
@@ -46,12 +49,12 @@ def solve(
         coefficients[row] = clamp(rest, -MAX_COEFFICIENT, MAX_COEFFICIENT)
 
 
-@kernel
+@inner
 def latest_echo(field: Struct) -> int:
     return int(-field.count & ECHO_TAPS - 1)
 
 
-@kernel
+@inner
 def hear_echo(field: Struct) -> Floats:
     """Predict the regression's error from its last ECHO_TAPS errors, all in units of the usual error."""
     like, echoes = zeros(TERMS), field.echoes[latest_echo(field) :]
@@ -61,7 +64,7 @@ def hear_echo(field: Struct) -> Floats:
     return total(sums)
 
 
-@kernel
+@inner
 def learn_echo(field: Struct, heard: float, actual: float, rate: float) -> None:
     """Take a step of normalised least mean squares, and remember `actual`."""
     like, echoes = zeros(TERMS), field.echoes[latest_echo(field) :]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ctwzip.methods.arrays.kernels import plan
-from ctwzip.methods.arrays.kernels.plan import ECHO_TAPS, GUESSES, LANES, MIXER_ROWS, SHORT_TERMS, TERMS
+from ctwzip.methods.arrays.kernels.plan import ECHO_TAPS, GUESSES, LANES, MIXER_ROWS, NEAR, SHORT_TERMS, TERMS
 from ctwzip.native.jit import structs
 
 
@@ -34,6 +34,7 @@ FIELDS = structs(
     echoes=(np.float32, 2 * ECHO_TAPS),  # a ring, written twice so that it can be read in one piece
     weights=(np.float32, MIXER_ROWS * 2 * LANES),
     squared_errors=(np.float32, MIXER_ROWS),
+    familiarity=np.float64,  # how often the deepest context has been seen before
     level=np.float64,
     echo_energy=np.float64,
     count=np.int64,  # of the items that were forecast
@@ -56,7 +57,10 @@ SCRATCH = structs(
     places=(np.int32, TERMS),
     lane_numbers=(np.int32, LANES),
     rows=(np.int32, 4),
-    west=np.int64,  # the code of this field in the previous record
+    near=(np.int64, NEAR),  # the neighbours' codes
+    marks=(np.int64, NEAR),
+    place_masks=(np.int32, LANES),
+    run=np.int64,  # of its context's habit
     reference=np.int64,  # the code from which the offset tree measures
     unit=np.float64,  # the distance between codes near the best guess
     echo=np.float64,

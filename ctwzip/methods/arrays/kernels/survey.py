@@ -4,17 +4,14 @@ import numpy as np
 from numba import types
 
 from ctwzip.methods.arrays.kernels.plan import BIT, BYTE_GAP, FLOAT, IMPLAUSIBLE, MAX_BYTE_GAP
-from ctwzip.methods.arrays.kernels.state import FORMS
-from ctwzip.methods.arrays.kernels.values import (
-    WILD,
+from ctwzip.methods.arrays.kernels.primitives import (
     bits_of_double,
-    code_of,
     double_of,
-    is_wild,
-    read_bits,
-    real_of,
+    inner,
 )
-from ctwzip.native.jit import BYTES, INTS, LONGS, NUMBER, Array, Entry, Struct, kernel
+from ctwzip.methods.arrays.kernels.state import FORMS
+from ctwzip.methods.arrays.kernels.values import WILD, code_of, is_wild, read_bits, real_of
+from ctwzip.native.jit import BYTES, INTS, LONGS, NUMBER, Array, Entry, Struct
 
 DOUBLES = types.float64[::1]
 RESIDUAL_BITS = 3  # what a residual costs beyond its logarithm: its sign, and not knowing its size
@@ -24,12 +21,12 @@ MAX_DENOMINATOR = 10**7
 MAX_ROW_MISS = 3.0  # in mean steps
 
 
-@kernel
+@inner
 def log2(value: float) -> int:
     return int(bits_of_double(value) - bits_of_double(1.0)) // ((1 << 52) // BIT)
 
 
-@kernel
+@inner
 def compare_bytes(probe: Array, gaps: Array) -> int:
     """For every lag, add up how far the bytes are from those so many before."""
     for lag in range(1, len(gaps)):
@@ -42,7 +39,7 @@ def compare_bytes(probe: Array, gaps: Array) -> int:
     return 0
 
 
-@kernel
+@inner
 def price_bytes(probe: Array, record_size: int, counts: Array, followers: Array) -> int:
     """Estimate a general method's cost: a byte is free if it followed the same three before.
 
@@ -62,13 +59,13 @@ def price_bytes(probe: Array, record_size: int, counts: Array, followers: Array)
     return cost
 
 
-@kernel
+@inner
 def step_between(earlier: int, later: int, form: Struct) -> int:
     spare = 64 - 8 * form.size
     return int(later - earlier << spare >> spare)
 
 
-@kernel
+@inner
 def common_step(probe: Array, record_size: int, records: int, form: Struct) -> int:
     step, first = 0, read_bits(probe, 0, form)
     for record in range(1, records):
@@ -80,7 +77,7 @@ def common_step(probe: Array, record_size: int, records: int, form: Struct) -> i
     return max(step, 1)
 
 
-@kernel
+@inner
 def is_plausible(probe: Array, record_size: int, records: int, form: Struct) -> bool:
     """Integers, read as floats, are mostly far too small or too large."""
     votes = 0
@@ -91,7 +88,7 @@ def is_plausible(probe: Array, record_size: int, records: int, form: Struct) -> 
     return votes > 0
 
 
-@kernel
+@inner
 def power_of_ten(probe: Array, record_size: int, records: int, form: Struct) -> int:
     """Return a small power of ten that makes all the floats nearly whole, or 0."""
     denominator, precision = 1, 1 / (1 << (23 if form.size == 4 else 52))
@@ -107,13 +104,13 @@ def power_of_ten(probe: Array, record_size: int, records: int, form: Struct) -> 
     return denominator
 
 
-@kernel
+@inner
 def price_residual(residual: float, unit: int) -> int:
     size = log2(abs(residual)) - unit
     return size + RESIDUAL_BITS * BIT if size >= -BIT else 0
 
 
-@kernel
+@inner
 def price_field(probe: Array, record_size: int, records: int, form: Struct, each: Array) -> int:
     """Estimate the cost of a field with the best of three predictors.
 
@@ -150,7 +147,7 @@ def price_field(probe: Array, record_size: int, records: int, form: Struct, each
     return min(by_value, by_slope, by_average)
 
 
-@kernel
+@inner
 def price_fields(
     probe: Array, record_size: int, records: int, forms: Array, costs: Array, each: Array
 ) -> int:
@@ -159,7 +156,7 @@ def price_fields(
     return 0
 
 
-@kernel
+@inner
 def compare_rows(data: Array, record_size: int, forms: Array, points: int, work: Array, misses: Array) -> int:
     """For every row length, add up how badly the record so many before predicts a field, at some points.
 

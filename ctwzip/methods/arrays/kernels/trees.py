@@ -5,18 +5,24 @@ from a neighbour, and learns which steps occur. One knows it by its place within
 distribution, and learns the true shape of that.
 """
 
+import numpy as np
+
 from ctwzip.methods.arrays.kernels.plan import LANES, NEAR, Job
+from ctwzip.methods.arrays.kernels.primitives import (
+    blend,
+    gather_pairs,
+    inner,
+    scatter_pairs,
+)
 from ctwzip.modelling.layout import Rates
 from ctwzip.modelling.nodes import Nodes
-from ctwzip.native.jit import Array, kernel
+from ctwzip.native.jit import Struct
 from ctwzip.native.simd import (
     Floats,
     Ints,
-    gather,
     least,
     load,
     most,
-    scatter,
     store,
     to_floats,
     to_ints,
@@ -29,52 +35,37 @@ NEIGHBOURS, FIELDS, OFFSETS, SHAPES = 0, 6, 10, 13
 DEEPEST = FIELDS - 1
 HAS_CHILD = (1 << LANES) - 1 & ~sum(1 << end - 1 for end in (FIELDS, OFFSETS, SHAPES, LANES))
 
-MULTIPLIER = -0x61C8864680B583EB  # 2^64 over the golden ratio
 LANE_MULTIPLIER = 0x2F0B4A87
 ESTIMATE_UNIT, WEIGHT_UNIT, VISIT_UNIT = 1 << 24, 1 << 16, 16
 ESTIMATE_MARGIN = 16
+FAMILIARITY_RATE = 1 / 1024
 
 
-@kernel
-def blend(seed: int, value: int) -> int:
-    mixed = (seed + value + 1) * MULTIPLIER
-    return mixed ^ mixed >> 29
-
-
-@kernel
+@inner
 def lanes_in(job: Job, lanes: int) -> Ints:
     """Turn a set of lanes, one bit each, into a vector that is not zero in just those."""
     return (lanes >> load(job.scratch[0].lane_numbers, 0, zeros(LANES))) & 1
 
 
-@kernel
-def near(job: Job, ring: Array, at: int, number: int, which: int) -> int:
-    return int(ring[at - job.taps.near[number * NEAR + which] & len(ring) - 1])
-
-
-@kernel
+@inner
 def find_contexts(job: Job, at: int, number: int) -> int:
     """Hash every lane's context, and return the deepest hash in full. `neighbours.py` names the items."""
-    scratch, codes, marks = job.scratch[0], job.past.codes, job.past.marks
-    contexts = scratch.contexts
-    w, n, nw, ne = (
-        near(job, codes, at, number, 0),
-        near(job, codes, at, number, 1),
-        near(job, codes, at, number, 2),
-        near(job, codes, at, number, 3),
-    )
-    p, q = near(job, codes, at, number, 4), near(job, codes, at, number, 5)
-    pw, pn = near(job, codes, at, number, 6), near(job, codes, at, number, 7)
-    root, scratch.west = blend(0, number), w
+    scratch, past = job.scratch[0], job.past
+    contexts, near, marks = scratch.contexts, scratch.near, scratch.marks
+    for which in range(NEAR):
+        place = np.uint64(at - job.taps.near[number * NEAR + which] & len(past.codes) - 1)
+        near[which], marks[which] = past.codes[place], past.marks[place]
+    w, n, nw, ne, p, q, pw, pn = near[0], near[1], near[2], near[3], near[4], near[5], near[6], near[7]
+    root = blend(0, number)
 
     deep = contexts[NEIGHBOURS] = root
     deep = contexts[NEIGHBOURS + 1] = blend(deep, w)
     deep = contexts[NEIGHBOURS + 2] = blend(deep, n)
     deep = contexts[NEIGHBOURS + 3] = blend(blend(blend(deep, nw), ne), p)
-    deep = blend(blend(deep, q), near(job, codes, at, number, 8))
-    deep = contexts[NEIGHBOURS + 4] = blend(deep, near(job, codes, at, number, 9))
+    deep = blend(blend(deep, q), near[8])
+    deep = contexts[NEIGHBOURS + 4] = blend(deep, near[9])
     for which in range(10, NEAR):
-        deep = blend(deep, near(job, codes, at, number, which))
+        deep = blend(deep, near[which])
     contexts[DEEPEST] = deep
 
     seed = contexts[FIELDS] = blend(root, p)
@@ -89,33 +80,34 @@ def find_contexts(job: Job, at: int, number: int) -> int:
     contexts[OFFSETS + 2] = blend(seed, p - pw if is_channel else ne - n if job.grid.row else n - nw)
 
     contexts[SHAPES] = root
-    seed = blend(root, near(job, marks, at, number, 0) << 4 | near(job, marks, at, number, 4))
+    seed = blend(root, marks[0] << 4 | marks[4])
     contexts[SHAPES + 1] = seed
-    contexts[SHAPES + 2] = blend(seed, near(job, marks, at, number, 1) << 4 | near(job, marks, at, number, 3))
+    contexts[SHAPES + 2] = blend(seed, marks[1] << 4 | marks[3])
     return deep
 
 
-@kernel
+@inner
 def by_tree(job: Job, by_value: int, by_offset: int, by_shape: int) -> Ints:
     others = where(lanes_in(job, -1 << SHAPES), zeros(LANES) + by_shape, by_offset)
     return where(lanes_in(job, -1 << OFFSETS), others, by_value)
 
 
-@kernel
+@inner
 def scramble(contexts: Ints, keys: Ints) -> Ints:
     mixed = (contexts ^ keys) * LANE_MULTIPLIER
     return (mixed ^ (mixed >> 15)) * LANE_MULTIPLIER
 
 
-@kernel
+@inner
 def find_nodes(job: Job, keys: Ints, line_keys: Ints, cell: int) -> tuple[Nodes, Ints]:
     """Return the nodes and their checks, and leave their places in the scratch. Each lane has a table."""
     scratch, size = job.scratch[0], len(job.nodes) // (2 * LANES)
     contexts = load(scratch.contexts, 0, keys)
-    places = ((scramble(contexts, line_keys) >> 12) ^ (lanes_in(job, (1 << OFFSETS) - 1) * cell)) & (size - 1)
-    store(scratch.places, 0, (places + load(scratch.lane_numbers, 0, keys) * size) * 2)
+    places = (scramble(contexts, line_keys) >> 12) ^ (lanes_in(job, (1 << OFFSETS) - 1) * cell)
+    places = (places & load(scratch.place_masks, 0, keys)) + load(scratch.lane_numbers, 0, keys) * size
+    store(scratch.places, 0, places * 2)
     checks = scramble(contexts, keys) >> 4 & 255
-    first, second = gather(job.nodes, scratch.places, 0, keys), gather(job.nodes, scratch.places, 1, keys)
+    first, second = gather_pairs(job.nodes, scratch.places, 0, keys)
     second = where((first & 255) ^ checks, 0, second)
     estimate, weight = (
         to_floats(first >> 8) * (1 / ESTIMATE_UNIT),
@@ -124,20 +116,31 @@ def find_nodes(job: Job, keys: Ints, line_keys: Ints, cell: int) -> tuple[Nodes,
     return Nodes(second, estimate, weight, second, to_floats(second & 65535) * (1 / VISIT_UNIT)), checks
 
 
-@kernel
+@inner
 def fixed(fraction: Floats, unit: int, margin: int) -> Ints:
     return least(most(to_ints(fraction * unit + 0.5), margin), unit - margin)
 
 
-@kernel
+@inner
 def store_nodes(job: Job, nodes: Nodes, checks: Ints) -> None:
     places, limit = job.scratch[0].places, load(job.tuning[0].max_visits, 0, checks)
     visits = to_ints(least(most(nodes.visits, 1.0), limit) * VISIT_UNIT)
-    scatter(job.nodes, places, 0, fixed(nodes.estimate, ESTIMATE_UNIT, ESTIMATE_MARGIN) << 8 | checks, LANES)
-    scatter(job.nodes, places, 1, fixed(nodes.weight, WEIGHT_UNIT, 1) << 16 | visits, LANES)
+    first = fixed(nodes.estimate, ESTIMATE_UNIT, ESTIMATE_MARGIN) << 8 | checks
+    scatter_pairs(job.nodes, places, 0, first, fixed(nodes.weight, WEIGHT_UNIT, 1) << 16 | visits)
 
 
-@kernel
+@inner
+def size_tables(job: Job, field: Struct, is_familiar: bool) -> None:
+    """Where deep contexts seldom recur, their nodes are of little use: keep them within the CPU's cache."""
+    field.familiarity += (int(is_familiar) - field.familiarity) * FAMILIARITY_RATE
+    like, tuning = zeros(LANES), job.tuning[0]
+    sizes = load(
+        tuning.familiar_nodes if field.familiarity > tuning.familiar else tuning.novel_nodes, 0, like
+    )
+    store(job.scratch[0].place_masks, 0, least(to_ints(sizes), len(job.nodes) // (2 * LANES)) - 1)
+
+
+@inner
 def rates_of(job: Job) -> Rates:
     rows, like = job.rates, zeros(LANES)
     return Rates(

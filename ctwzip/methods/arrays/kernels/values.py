@@ -1,12 +1,17 @@
 """An item's three shapes: its bits, its code (a whole number in the order of the values), and its real."""
 
-from typing import Any
-
 import numpy as np
-from numba import types
 
 from ctwzip.methods.arrays.kernels.plan import FLOAT, FRACTION, UNSIGNED
-from ctwzip.native.jit import Array, Struct, intrinsic, kernel
+from ctwzip.methods.arrays.kernels.primitives import (
+    bits_of_double,
+    bits_of_single,
+    clamp,
+    double_of,
+    inner,
+    single_of,
+)
+from ctwzip.native.jit import Array, Struct
 
 DOUBLE_MANTISSA, DOUBLE_BIAS = 52, 1023
 WILD_EXPONENT = 200
@@ -14,31 +19,7 @@ WILD = float(1 << WILD_EXPONENT)  # reals stay within this, so that no product o
 MAX_NUMERATOR = float(1 << 52)
 
 
-def _reinterpretation(source: Any, target: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], context.get_value_type(target))
-
-    return intrinsic(lambda _, value: (target(source), emit))
-
-
-double_of, bits_of_double = (
-    _reinterpretation(types.int64, types.float64),
-    _reinterpretation(types.float64, types.int64),
-)
-single_of, bits_of_single = (
-    _reinterpretation(types.int32, types.float32),
-    _reinterpretation(types.float32, types.int32),
-)
-
-
-@kernel
-def clamp(value: Any, low: Any, high: Any) -> Any:
-    """In this order the comparisons turn even a NaN into `low`."""
-    value = value if value > low else low
-    return value if value < high else high
-
-
-@kernel
+@inner
 def read_bits(data: Array, record: int, form: Struct) -> int:
     """Return the field of the record that starts at byte `record`, as a signed number."""
     bits, first = 0, record + form.start
@@ -48,7 +29,7 @@ def read_bits(data: Array, record: int, form: Struct) -> int:
     return int(bits << spare >> spare)
 
 
-@kernel
+@inner
 def write_bits(data: Array, record: int, form: Struct, bits: int) -> None:
     first = record + form.start
     for index in range(form.size):
@@ -57,19 +38,19 @@ def write_bits(data: Array, record: int, form: Struct, bits: int) -> None:
         )
 
 
-@kernel
+@inner
 def magnitude_mask(form: Struct) -> int:
     return int((1 << 63) - 1 >> 64 - 8 * form.size)
 
 
-@kernel
+@inner
 def float_layout(form: Struct) -> tuple[int, int]:
     """Return what moves a float's magnitude to a double's: a shift, and then an addition."""
     mantissa, bias = (10, 15) if form.size == 2 else (23, 127) if form.size == 4 else (52, DOUBLE_BIAS)
     return DOUBLE_MANTISSA - mantissa, DOUBLE_BIAS - bias << DOUBLE_MANTISSA
 
 
-@kernel
+@inner
 def code_of(bits: int, form: Struct) -> int:
     """A float's sign and magnitude m become m or -1 - m, so that -0 has a code of its own."""
     if form.kind == FLOAT:
@@ -82,7 +63,7 @@ def code_of(bits: int, form: Struct) -> int:
     return bits if form.step == 1 else int(bits // form.step)
 
 
-@kernel
+@inner
 def bits_of_code(code: int, form: Struct) -> int:
     if form.kind == FLOAT:
         return code if code >= 0 else code ^ magnitude_mask(form)
@@ -93,7 +74,7 @@ def bits_of_code(code: int, form: Struct) -> int:
     return int(code * form.step + form.remainder)
 
 
-@kernel
+@inner
 def real_of(code: int, form: Struct) -> float:
     """Return where `code` lies on the axis along which items are predicted. It never falls as codes rise."""
     if form.kind != FLOAT:
@@ -104,7 +85,7 @@ def real_of(code: int, form: Struct) -> float:
     return float(magnitude if code >= 0 else -magnitude)
 
 
-@kernel
+@inner
 def code_near(real: float, form: Struct) -> int:
     """Undo `real_of`, roughly, within the field's range."""
     if form.kind != FLOAT:
@@ -118,7 +99,7 @@ def code_near(real: float, form: Struct) -> int:
     return int(clamp(code, form.low, form.high))
 
 
-@kernel
+@inner
 def is_wild(code: int, form: Struct) -> bool:
     """Infinities, NaNs and the like say nothing about their neighbours."""
     if form.kind != FLOAT:

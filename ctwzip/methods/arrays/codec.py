@@ -49,10 +49,12 @@ def memory_needed(size: int) -> int:
     return sum(rings) + sum(_table_sizes(size)) + plan.FIELD_BYTES * MAX_FIELDS
 
 
-def encode(array: Array, block: bytes, progress: Progress | None = None) -> tuple[bytes, float] | None:
+def encode(
+    array: Array, block: bytes, progress: Progress | None = None, tuning: Tuning | None = None
+) -> tuple[bytes, float] | None:
     """Return the code of the array's stretches and its log loss, or None if it is no shorter."""
     code = Buffer(array.size)
-    run, length = _Run(array, False, code, progress), 0
+    run, length = _Run(array, False, code, progress, tuning), 0
     for stretch in array.stretches:
         length = run.advance(stretch, stretch.cut(block))
     return (bytes(code.view[:length]), log_loss(run.checkpoint)) if length < array.size else None
@@ -91,10 +93,17 @@ def _taps(fields: int, row: int, plane: int) -> tuple[plan.Taps, int]:
 class _Run:
     """What lasts from one stretch of an array to the next: the coder, and all that has been learnt."""
 
-    def __init__(self, array: Array, decoding: bool, code: Buffer | bytes, progress: Progress | None) -> None:
+    def __init__(
+        self,
+        array: Array,
+        decoding: bool,
+        code: Buffer | bytes,
+        progress: Progress | None,
+        tuning: Tuning | None = None,
+    ) -> None:
         self.progress, self.last, self.checkpoint = progress, array.stretches[-1], Buffer(CHECKPOINT_BYTES)
         nodes, habits = map(Buffer, _table_sizes(array.size))
-        tuning = tuning_for("grid" if self.last.layout.row else "series")
+        tuning = tuning or tuning_for("grid" if self.last.layout.row else "series")
         self.job = plan.Job(
             decoding=decoding,
             grid=None,

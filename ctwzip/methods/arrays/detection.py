@@ -1,9 +1,9 @@
 """Find stretches of numbers from their bytes alone, by looking at a probe in every window."""
 
 import bisect
-import dataclasses
 import itertools
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from ctwzip.methods.arrays import forms, records
 from ctwzip.methods.arrays.kernels.plan import BIT, FRACTION
@@ -12,115 +12,125 @@ from ctwzip.methods.arrays.records import LONG_PROBE, PROBE, Reading
 from ctwzip.native.chunked import Progress
 
 WINDOW = 32768
-MIN_WINDOW, MIN_WINDOWS = 8192, 8  # a small block has smaller windows
-# Costs are estimates in bits a byte.
-WORTH_SHARE = 1.15  # of the general method's cost: numbers that cost more are not worth a trial
-SAME_SHARE, SAME_SLACK = 1.08, 0.1  # a reading goes on while it costs no more than this beside the best
-QUIET = 0.25  # cheaper windows are silence, which fits any reading
-NOISE, EDGE_MARGIN = 8.0, 0.4
-MAX_TRIM = 2048
+MIN_WINDOW, MIN_WINDOWS = 8192, 4  # a small block has smaller windows
+MIN_PROBES = 2  # a shorter stretch is seldom worth its trial
 VOTERS = 8
+MAX_TRIM = 2048
+# Costs are estimates for a byte.
+WORTH_SHARE = 1.15  # of the general method's cost: numbers that cost more are not worth a trial
+SAME_SHARE, SAME_SLACK = 1.08, BIT // 10  # a reading fits while it costs no more than this beside the best
+NOISE, EDGE_MARGIN = 8 * BIT, 2 * BIT // 5
 
 
-@dataclasses.dataclass
-class Run:
-    """Windows in a row that one reading fits."""
-
-    reading: Reading
-    probes: list[int]
-    worth: int  # how many probes look cheaper as numbers
+class Probe(NamedTuple):
+    start: int
+    reading: Reading  # the best
+    cost: int
+    is_worth: bool  # it looks cheaper as numbers
 
 
 def detect(data: bytes, start: int, end: int, progress: Progress | None) -> Iterator[Stretch]:
     """Yield stretches between `start` and `end`, in order."""
-    window = min(max((end - start) // MIN_WINDOWS, MIN_WINDOW), WINDOW)
-    runs = [run for run in _runs(data, start, end, window, progress) if 2 * run.worth > len(run.probes)]
-    limits = [*(run.probes[0] for run in runs), end][1:]
-    for run, limit in zip(runs, limits, strict=True):
+    if end - start < PROBE:
+        return
+    windows = max(-((start - end) // WINDOW), min((end - start) // MIN_WINDOW, MIN_WINDOWS))
+    starts = [start + (end - start - PROBE) * (2 * number + 1) // (2 * windows) for number in range(windows)]
+    reach = 2 * ((end - start) // windows + 1)
+    runs = _runs(data, _probes(data, starts, progress), reach)
+    runs = [
+        run
+        for run in runs
+        if len(run) >= min(MIN_PROBES, windows) and 2 * sum(probe.is_worth for probe in run) > len(run)
+    ]
+    for run, limit in zip(runs, [*(run[0].start for run in runs), end][1:], strict=True):
         reading = _vote(data, run)
-        before = max(start, run.probes[0] - 2 * window)
-        threshold = _threshold(data, reading, run.probes)
-        first = _edge(data, reading, run.probes[0], before, threshold)
-        last = _edge(data, reading, run.probes[-1], min(limit, run.probes[-1] + 2 * window), threshold)
+        threshold = _threshold(data, reading, run)
+        first = _edge(data, reading, run[0].start, max(start, run[0].start - reach), threshold)
+        last = _edge(data, reading, run[-1].start, min(limit, run[-1].start + reach), threshold)
         if (found := Stretch.between(first, last, reading.layout)) and (stretch := _trimmed(data, found)):
             yield stretch
             start = stretch.end
 
 
-def _runs(data: bytes, start: int, end: int, window: int, progress: Progress | None) -> list[Run]:
-    runs: list[Run] = []
-    windows = -((start - end) // window) if end - start >= PROBE else 0
-    for number in range(windows):
+def _probes(data: bytes, starts: list[int], progress: Progress | None) -> list[Probe]:
+    """Look at every other start, and then beside those that showed numbers."""
+    found: dict[int, Probe] = {}
+    for number in (*range(0, len(starts), 2), *range(1, len(starts), 2)):
+        beside = (found.get(number - 1), found.get(number + 1))
+        is_wanted = number % 2 == 0 or any(probe and probe.is_worth for probe in beside)
+        if is_wanted and (probe := _probe(data, starts[number], found.get(number - 2 + number % 2))):
+            found[number] = probe
         if progress:
             progress(0)
-        at = start + (end - start - PROBE) * (2 * number + 1) // (2 * windows)
-        probe = data[at : at + PROBE]
-        if records.is_text(probe) or not (lag := records.likeliest_lag(probe)):
-            continue
-        reading = records.read(data, at, lag)
-        cost = reading.cost(data, at)
-        if cost < QUIET and not runs:
-            continue
-        is_worth = cost < WORTH_SHARE * records.general_cost(
-            data[at : at + LONG_PROBE], reading.layout.record_size
-        )
-        last = runs[-1] if runs and at - runs[-1].probes[-1] <= 2 * window + 2 else None
-        if last and (_fits(data, last.reading, [at], cost) or _takes_over(data, last, reading)):
-            last.probes.append(at)
-            last.worth += is_worth or cost < QUIET
-        else:
-            runs.append(Run(reading, [at], is_worth))
+    return [found[number] for number in sorted(found)]
+
+
+def _probe(data: bytes, start: int, earlier: Probe | None) -> Probe | None:
+    sample = data[start : start + PROBE]
+    if records.is_text(sample) or not (lag := records.likeliest_lag(sample)):
+        return None
+    if earlier and earlier.is_worth and abs(earlier.reading.cost(data, start) - earlier.cost) <= SAME_SLACK:
+        reading = earlier.reading
+    else:
+        reading = records.read(data, start, lag)
+    cost = reading.cost(data, start)
+    general = records.general_cost(data[start : start + LONG_PROBE], reading.layout.record_size)
+    return Probe(start, reading, cost, cost < WORTH_SHARE * general)
+
+
+def _runs(data: bytes, probes: list[Probe], reach: int) -> list[list[Probe]]:
+    """Gather probes in a row that one reading fits."""
+    runs: list[list[Probe]] = []
+    reading = None
+    for probe in probes:
+        is_next = reading and probe.start - runs[-1][-1].start <= reach
+        if not (reading and is_next and _fits(data, reading, [probe])):
+            # A run that began where readings were hard to tell apart changes to one that fits all of it.
+            if not (is_next and _fits(data, probe.reading, _spread(runs[-1]))):
+                runs.append([])
+            reading = probe.reading
+        runs[-1].append(probe)
     return runs
 
 
-def _cost(data: bytes, reading: Reading, probes: list[int]) -> float:
-    return sum(reading.cost(data, at) for at in probes) / len(probes)
+def _cost(data: bytes, reading: Reading, probes: list[Probe]) -> int:
+    return sum(reading.cost(data, probe.start) for probe in probes)
 
 
-def _fits(data: bytes, reading: Reading, probes: list[int], best: float) -> bool:
-    return _cost(data, reading, probes) <= SAME_SHARE * best + SAME_SLACK
+def _fits(data: bytes, reading: Reading, probes: list[Probe]) -> bool:
+    if all(probe.reading == reading for probe in probes):
+        return True
+    return _cost(data, reading, probes) <= SAME_SHARE * sum(
+        probe.cost for probe in probes
+    ) + SAME_SLACK * len(probes)
 
 
-def _spread(probes: list[int]) -> list[int]:
-    return probes[:: -(-len(probes) // VOTERS)]
+def _spread(run: list[Probe]) -> list[Probe]:
+    return run[:: -(-len(run) // VOTERS)]
 
 
-def _takes_over(data: bytes, run: Run, reading: Reading) -> bool:
-    """A run that began where readings were hard to tell apart changes to one that fits all of it."""
-    probes = _spread(run.probes)
-    if fits := _fits(data, reading, probes, _cost(data, run.reading, probes)):
-        run.reading = reading
-    return fits
+def _vote(data: bytes, run: list[Probe]) -> Reading:
+    """Return the shortest of the probes' readings that are about the cheapest over all of them."""
+    voters = _spread(run)
+    costs = {
+        reading: _cost(data, reading, voters) for reading in dict.fromkeys(probe.reading for probe in voters)
+    }
+    close = [reading for reading, cost in costs.items() if records.LONGER_SHARE * cost <= min(costs.values())]
+    return min(close, key=lambda reading: (reading.layout.record_size, costs[reading]))
 
 
-def _vote(data: bytes, run: Run) -> Reading:
-    """Return the probes' reading that is cheapest over all of them."""
-    probes = _spread(run.probes)
-    readings = [
-        run.reading,
-        *(records.read(data, at, records.likeliest_lag(data[at : at + PROBE])) for at in probes),
-    ]
-    readings = list(dict.fromkeys(readings))
-    costs = [_cost(data, reading, probes) for reading in readings]
-    close = [
-        reading
-        for reading, cost in zip(readings, costs, strict=True)
-        if records.LONGER_SHARE * cost <= min(costs)
-    ]
-    return min(close, key=lambda reading: reading.layout.record_size)
-
-
-def _threshold(data: bytes, reading: Reading, probes: list[int]) -> float:
+def _threshold(data: bytes, reading: Reading, run: list[Probe]) -> int:
     """Return a cost for a record between that of the dearest probe's and that of noise."""
-    starts = map(reading.first_record, _spread(probes))
-    usual = max(
-        sum(costs) / len(costs) for costs in (reading.record_costs(data[at : at + PROBE]) for at in starts)
+    starts = (reading.first_record(probe.start) for probe in _spread(run))
+    samples = (reading.record_costs(data[start : start + PROBE]) for start in starts)
+    usual, size = (
+        max(sum(costs) // max(len(costs) - costs.count(0), 1) for costs in samples),
+        reading.layout.record_size,
     )
-    bits = BIT * reading.layout.record_size
-    return max((usual + NOISE * bits) / 2, usual + EDGE_MARGIN * bits)
+    return max((usual + 2 * NOISE * size) // 3, usual + EDGE_MARGIN * size)
 
 
-def _edge(data: bytes, reading: Reading, probe: int, limit: int, threshold: float) -> int:
+def _edge(data: bytes, reading: Reading, probe: int, limit: int, threshold: int) -> int:
     """Return the place between a probe and `limit` up to which records cost least, beside the threshold."""
     size, inside = reading.layout.record_size, reading.first_record(probe)
     if limit > probe:
@@ -128,7 +138,7 @@ def _edge(data: bytes, reading: Reading, probe: int, limit: int, threshold: floa
     else:  # a record's cost is that of the step to it from the one before, which is the one in question
         costs, step = reading.record_costs(data[reading.first_record(limit) : inside + size])[:0:-1], -size
     gains = [
-        0.0,
+        0,
         *itertools.accumulate(threshold - cost if cost else 0 for cost in costs),
     ]  # padding is no evidence
     return inside + (len(costs) - gains[::-1].index(max(gains))) * step

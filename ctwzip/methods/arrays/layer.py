@@ -42,7 +42,11 @@ def split(
 
     arrays, log_loss = [], 0.0
     for array in chosen:
-        if coded := codec.encode(array, data, progress):
+        if array not in judge.coded:
+            coded = codec.encode(array, data, progress)
+        elif (coded := judge.coded[array]) and progress:
+            progress(array.size)
+        if coded:
             arrays.append((array, coded[0]))
             log_loss += coded[1]
     if not arrays:

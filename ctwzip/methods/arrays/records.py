@@ -1,10 +1,13 @@
-"""Guess the fields of records from a probe: a few kilobytes of them."""
+"""Guess the fields of records from a probe: a few kilobytes of them.
+
+Costs are estimates in whole units of 1 / BIT bits, so that their sums are the same on every platform.
+"""
 
 import array
 import functools
 import itertools
 import math
-import operator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctwzip.methods.arrays.kernels.plan import BIT, BYTE_GAP, FLOAT, INTEGER, MAX_BYTE_GAP, Form
@@ -17,14 +20,15 @@ BYTE_GAPS, BYTE_PRICE, FIELD_PRICES = (
 )
 
 MAX_RECORD, MAX_ITEM = 128, 8
-PROBE, LONG_PROBE = 2048, 8192
+SHORT_PROBE, PROBE, LONG_PROBE = 1024, 2048, 8192
 MIN_PROBE_RECORDS = 48
 # In the order in which they win ties.
 ITEMS = [
-    *(Item(FLOAT, size, big_endian) for size in (8, 4) for big_endian in (False, True)),
-    *(Item(INTEGER, size, big_endian) for size in (8, 4, 3, 2) for big_endian in (False, True)),
-    Item(INTEGER, 1),
-]
+    Item(kind, size, big_endian)
+    for size in (8, 4, 3, 2)
+    for kind in ((FLOAT, INTEGER) if size >= 4 else (INTEGER,))
+    for big_endian in (False, True)
+] + [Item(INTEGER, 1)]
 NOT_CONTROLS = bytes([*b"\0\t\n\f\r\x1b", *range(32, 256)])
 # A lag stands out if its bytes are nearer than this share of the median lag's, or of the farthest possible.
 LAG_SHARE, CLOSE_SHARE = 0.96, 0.6
@@ -46,11 +50,11 @@ class Reading(NamedTuple):
     def first_record(self, position: int) -> int:
         return position + (self.phase - position) % self.layout.record_size
 
-    def cost(self, data: bytes, start: int) -> float:
-        """Estimate the bits a byte, in a probe at `start`."""
-        return sum(self.field_costs(data, start)) / BIT / self.layout.record_size
+    def cost(self, data: bytes, start: int) -> int:
+        """Estimate the cost of a byte, in a probe at `start`."""
+        return sum(self.field_costs(data, start)) // self.layout.record_size
 
-    def field_costs(self, data: bytes, start: int) -> list[float]:
+    def field_costs(self, data: bytes, start: int) -> list[int]:
         return _prices(data, self.first_record(start), self.layout.record_size, _forms(self.layout))
 
     def record_costs(self, records: bytes) -> list[int]:
@@ -80,13 +84,13 @@ def _items_within(record_size: int) -> list[Item]:
     return [item for item in ITEMS if item.size <= record_size]
 
 
-def _prices(data: bytes, start: int, record_size: int, forms: bytes) -> list[float]:
+def _prices(data: bytes, start: int, record_size: int, forms: bytes) -> list[int]:
     """Estimate each form's cost for one record. A form may reach into the next record."""
-    probe = data[start : start + max(PROBE, MIN_PROBE_RECORDS * record_size)]
+    probe = data[start : start + max(SHORT_PROBE, MIN_PROBE_RECORDS * record_size)]
     records, costs = (len(probe) - MAX_ITEM) // record_size, Buffer(len(forms) // len(Form._fields))
     if records > 1:
         FIELD_PRICES(probe, record_size, records, forms, costs, b"")
-    return [cost / max(records - 1, 1) for cost in costs.view.cast("q")]
+    return [cost // max(records - 1, 1) for cost in costs.view.cast("q")]
 
 
 def is_text(probe: bytes) -> bool:
@@ -110,79 +114,72 @@ def likeliest_lag(probe: bytes) -> int:
     return best if gaps[best] < max(LAG_SHARE * sorted(gaps)[len(gaps) // 2], CLOSE_SHARE * farthest) else 0
 
 
-def general_cost(probe: bytes, record_size: int) -> float:
-    """Estimate the bits a byte that a model of bytes would need."""
-    return (
-        BYTE_PRICE(probe, record_size, Buffer(4 * 256 * record_size), Buffer(8 * FOLLOWERS))
-        / BIT
-        / len(probe)
-    )
+def general_cost(probe: bytes, record_size: int) -> int:
+    """Estimate what a byte would cost a model of bytes."""
+    return BYTE_PRICE(probe, record_size, Buffer(4 * 256 * record_size), Buffer(8 * FOLLOWERS)) // len(probe)
+
+
+class Cut(NamedTuple):
+    """One way to cut a record into fields, from `phase` on."""
+
+    cost: float
+    phase: int
+    items: tuple[Item, ...]
+
+    def then(self, item: Item, cost: float) -> "Cut":
+        return Cut(self.cost + cost, self.phase, (*self.items, item))
+
+    def rank(self) -> float:
+        """Where it makes no odds, records start with the block."""
+        return self.cost + FIELD_COST * (self.phase > 0)
+
+
+Prices = list[dict[Item, float]]  # for each place in a record, the cost of every field that might start there
 
 
 def read(data: bytes, start: int, lag: int) -> Reading:
     """Return the best reading of the probe at `start`, whose bytes are alike at `lag`."""
     best, least = Reading(Layout((ITEMS[-1],)), 0), math.inf
     for size in (size for size in range(1, lag + 1) if lag % size == 0):
-        reading, cost = _cheapest_fields(data, start, size)
-        if cost < LONGER_SHARE * least and len(reading.layout.items) <= MAX_FIELDS:
-            best, least = reading, cost
+        cut = _best_cut(data, start + -start % size, size)
+        cost = (cut.cost + FLOAT_BONUS * sum(item.kind == FLOAT for item in cut.items)) / size
+        if cost < LONGER_SHARE * least and len(cut.items) <= MAX_FIELDS:
+            best, least = Reading(Layout(cut.items), cut.phase), cost
     return best
 
 
-def _cheapest_fields(data: bytes, start: int, record_size: int) -> tuple[Reading, float]:
-    """Return the cheapest way to cut records into fields, and its cost for a byte."""
-    items = _items_within(record_size)
-    prices = _prices(data, start + -start % record_size, record_size, _all_forms(record_size))
-    costs = {
-        (place, item): price + FIELD_COST - FLOAT_BONUS * (item.kind == FLOAT)
-        for (place, item), price in zip(itertools.product(range(record_size), items), prices, strict=True)
-    }
-    phases = range(min(record_size, MAX_ITEM))
-    uniform = min(
-        (
-            (
-                sum(costs[(phase + at) % record_size, item] for at in range(0, record_size, item.size)),
-                phase,
-                (item,) * (record_size // item.size),
-            )
-            for item in items
-            if record_size % item.size == 0
-            for phase in range(item.size)
-        ),
-        key=_by_cost_and_phase,
-    )
-    choices = [
-        [
-            min(((costs[place, item], item) for item in alike), key=operator.itemgetter(0))
-            for _, alike in itertools.groupby(by_size, lambda item: item.size)
-        ]
-        for by_size in [sorted(items, key=lambda item: -item.size)]
-        for place in range(record_size)
+def _best_cut(data: bytes, start: int, size: int) -> Cut:
+    items, costs = _items_within(size), iter(_prices(data, start, size, _all_forms(size)))
+    prices = [
+        {item: next(costs) + FIELD_COST - FLOAT_BONUS * (item.kind == FLOAT) for item in items}
+        for _ in range(size)
     ]
-    mixed = min((_cheapest_path(choices, phase) for phase in phases), key=_by_cost_and_phase)
-    cost, phase, fields = (
-        uniform if uniform[0] <= UNIFORM_SLACK * mixed[0] + FIELD_COST * len(uniform[2]) / 2 else mixed
+    uniform = min(_uniform_cuts(prices), key=Cut.rank)
+    mixed = min(_mixed_cuts(prices), key=Cut.rank)
+    return (
+        uniform if uniform.cost <= UNIFORM_SLACK * mixed.cost + FIELD_COST * len(uniform.items) / 2 else mixed
     )
-    return Reading(Layout(fields), phase), max(
-        cost + FLOAT_BONUS * sum(item.kind == FLOAT for item in fields), 0
-    ) / record_size
 
 
-Cut = tuple[float, int, tuple[Item, ...]]  # a cost, a phase and fields
+def _uniform_cuts(prices: Prices) -> Iterator[Cut]:
+    for item in prices[0]:
+        for phase in range(item.size if len(prices) % item.size == 0 else 0):
+            costs = [place[item] for place in prices[phase :: item.size]]
+            yield Cut(sum(costs), phase, (item,) * len(costs))
 
 
-def _by_cost_and_phase(cut: Cut) -> float:
-    """Where it makes no odds, records start with the block."""
-    return cut[0] + FIELD_COST * (cut[1] > 0)
-
-
-def _cheapest_path(choices: list[list[tuple[float, Item]]], phase: int) -> Cut:
-    """Cover a record with fields from `phase` on, given each place's cheapest field of every size."""
-    paths: list[tuple[float, tuple[Item, ...]]] = [(0.0, ()), *[(math.inf, ())] * (len(choices) + MAX_ITEM)]
-    for at in range(len(choices)):
-        so_far, fields = paths[at]
-        for cost, item in choices[(phase + at) % len(choices)]:
-            if so_far + cost < paths[at + item.size][0]:
-                paths[at + item.size] = so_far + cost, (*fields, item)
-    cost, fields = paths[len(choices)]
-    return cost, phase, fields
+def _mixed_cuts(prices: Prices) -> Iterator[Cut]:
+    """Yield the cheapest cut from each phase at which a record's first field may start."""
+    size, by_size = (
+        len(prices),
+        [list(alike) for _, alike in itertools.groupby(prices[0], lambda item: item.size)],
+    )
+    choices = [[min(alike, key=place.__getitem__) for alike in by_size] for place in prices]
+    for phase in range(min(size, MAX_ITEM)):
+        cuts = [Cut(math.inf if length else 0.0, phase, ()) for length in range(size + MAX_ITEM)]
+        for length in range(size):
+            place = (phase + length) % size
+            for item in choices[place]:
+                if cuts[length].cost + prices[place][item] < cuts[length + item.size].cost:
+                    cuts[length + item.size] = cuts[length].then(item, prices[place][item])
+        yield cuts[size]

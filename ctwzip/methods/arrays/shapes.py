@@ -3,13 +3,13 @@
 import itertools
 
 from ctwzip.methods.arrays import forms
-from ctwzip.methods.arrays.layout import MAX_FIELDS, MIN_ROW, Layout, Stretch
+from ctwzip.methods.arrays.layout import MAX_FIELDS, Layout, Stretch
 from ctwzip.methods.arrays.records import Reading
 from ctwzip.native import Buffer, Kernel
 
 ROW_MISSES = Kernel("ctwzip.methods.arrays.kernels.survey", "row_misses")
 
-MAX_FOUND_ROW, MIN_ROWS = 16384, 6
+MIN_FOUND_ROW, MAX_FOUND_ROW, MIN_ROWS = 16, 16384, 6
 MAX_SURVEYED = 1 << 18  # records
 MIN_POINTS, MAX_POINTS, RECORDS_PER_POINT = 512, 2048, 128
 ROW_SHARE = 0.93  # of the median lag's misses: a row predicts at least so much better
@@ -47,7 +47,7 @@ def _row(records: bytes, layout: Layout) -> int:
     """Return the likeliest number of records in a row, or 0."""
     count = len(records) // layout.record_size
     lags = min(count // MIN_ROWS, MAX_FOUND_ROW) + 1
-    if lags <= 2 * MIN_ROW:
+    if lags <= MIN_FOUND_ROW:
         return 0
     costs = Reading(layout, 0).field_costs(records, len(records) // 2)
     form = forms.fit(records[: count * layout.record_size], layout)[costs.index(max(costs))]
@@ -58,7 +58,9 @@ def _row(records: bytes, layout: Layout) -> int:
     # Short lags do well in any smooth signal: a row's length is a dip after the misses have risen.
     peaks = itertools.accumulate(misses, max)
     dips = [
-        lag for lag, peak in enumerate(peaks) if lag >= MIN_ROW and misses[lag] < min(bar, ROW_SHARE * peak)
+        lag
+        for lag, peak in enumerate(peaks)
+        if lag >= MIN_FOUND_ROW and misses[lag] < min(bar, ROW_SHARE * peak)
     ]
     best = min(dips, key=misses.__getitem__, default=0)
     return next((lag for lag in dips if best % lag == 0 and misses[lag] <= MULTIPLE_SHARE * misses[best]), 0)

@@ -11,11 +11,16 @@ SAMPLE_SHARE, MIN_SAMPLE, MAX_SAMPLE, GROWTH = 64, 8192, 65536, 6
 PIECES, PIECE_ROWS = 4, 8
 # Shares of the general method's length. That learns more from more data, so a sample flatters the array.
 CLEAR_WIN, WIN, CLEAR_LOSS = 0.88, 0.97, 1.1
+MOST_OF_BLOCK = 0.9
+SHAPE_WIN = 0.98  # another shape must be so much shorter than the stretch's own
 
 
 class Judge:
     def __init__(self, data: bytes, rival: Callable[[bytes], int], progress: Progress | None) -> None:
         self.data, self.rival, self.progress = data, rival, silenced(progress)
+        self.coded: dict[
+            Array, tuple[bytes, float] | None
+        ] = {}  # a trial of a whole array need not be repeated
 
     def choose(self, stretches: list[Stretch]) -> Array | None:
         """Return `stretches`, which have the same fields, as an array if that pays."""
@@ -24,13 +29,15 @@ class Judge:
         if len(stretches) == 1:
             stretches = [self._best_shape(stretches[0], size)]
         array = self._array(stretches)
-        for doubt, wanted in ((CLEAR_WIN, size), (WIN, GROWTH * size)):
+        for share, wanted in ((CLEAR_WIN, size), (WIN, GROWTH * size)):
             sample = _sample(stretches, wanted)
             own = self._length(array._replace(stretches=tuple(sample)))
             general = self.rival(b"".join(piece.cut(self.data) for piece in sample))
-            if sample == stretches:
-                return array if own < general else None
-            if own < doubt * general:
+            if sample == stretches:  # only the rest of the block could still help the general method
+                return (
+                    array if own < (1 if total >= MOST_OF_BLOCK * len(self.data) else WIN) * general else None
+                )
+            if own < share * general:
                 return array
             if own > CLEAR_LOSS * general:
                 break
@@ -41,7 +48,7 @@ class Judge:
         return Array(forms.fit(records, stretches[0].layout, self.progress), tuple(stretches))
 
     def _length(self, array: Array) -> int:
-        coded = codec.encode(array, self.data, self.progress)
+        coded = self.coded[array] = codec.encode(array, self.data, self.progress)
         return len(side.write([(array, coded[0])])) if coded else 2 * array.size
 
     def _best_shape(self, stretch: Stretch, size: int) -> Stretch:
@@ -57,7 +64,7 @@ class Judge:
         def cost(option: Stretch) -> float:
             parts = (_part(option, piece.start, piece.size) for piece in pieces)
             array = self._array(list(parts))
-            return self._length(array) / array.size
+            return self._length(array) / array.size * (SHAPE_WIN if option is candidates[0] else 1)
 
         return min(candidates, key=cost)
 

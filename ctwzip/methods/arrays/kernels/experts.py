@@ -1,12 +1,13 @@
 """The experts: each has a guess at the item, a scale for its error, and so a distribution over the codes."""
 
+from ctwzip.methods.arrays.kernels import echoes
 from ctwzip.methods.arrays.kernels.mixer import log2
 from ctwzip.methods.arrays.kernels.plan import FLOAT, GUESSES, LANES, SHORT_TERMS, TERMS, Job
 from ctwzip.methods.arrays.kernels.primitives import (
     clamp,
     inner,
 )
-from ctwzip.methods.arrays.kernels.regression import accumulate, hear_echo, learn_echo, solve
+from ctwzip.methods.arrays.kernels.regression import regress
 from ctwzip.methods.arrays.kernels.values import WILD, code_near, real_of
 from ctwzip.native.jit import Array, Struct
 from ctwzip.native.simd import (
@@ -63,6 +64,11 @@ def tuned(lanes: Array) -> Floats:
 
 
 @inner
+def usual_error(field: Struct) -> float:
+    return float(field.slow_error[LONG] + 1 / WILD)
+
+
+@inner
 def guess(job: Job, at: int, number: int) -> None:
     field, scratch, form = job.fields[number], job.scratch[0], job.forms[number]
     like, few, previous = zeros(TERMS), zeros(GUESSES), previous_real(job, at)
@@ -72,19 +78,25 @@ def guess(job: Job, at: int, number: int) -> None:
     store(scratch.terms, 0, with_lane(with_lane(terms, 1, previous - field.level), 2, 1.0))
     long = total(load(scratch.terms, 0, like) * load(field.long_coefficients, 0, like))
     short = total(tuned(scratch.terms) * tuned(field.short_coefficients))
-    if job.grid.row:
-        best = 0.5 * (long + short)
-    else:
-        scratch.echo = hear_echo(field)
-        best = long + scratch.echo * (field.slow_error[LONG] + 1 / WILD)
 
     guesses = reals_at(job, at, load(job.taps.guesses, 3 * number, few)) + (
         reals_at(job, at, load(job.taps.guesses, 3 * number + 1, few))
         - reals_at(job, at, load(job.taps.guesses, 3 * number + 2, few))
     )
     guesses = with_lane(with_lane(guesses, LONG, previous + long), SHORT, previous + short)
-    guesses = with_lane(guesses, BEST, previous + best)
-    guesses = least(most(guesses, real_of(form.low, form)), real_of(form.high, form))
+    low, high = real_of(form.low, form), real_of(form.high, form)
+    guesses = least(most(guesses, low), high)
+
+    # The best guess corrects the long regression by the echoes, and by where the other guesses lie.
+    echoes.listen(field, scratch, job.tuning[0])
+    base, usual = clamp(previous + long, low, high), usual_error(field)
+    corrections = with_lane(guesses - base, WEST, clamp(previous + short, low, high) - base)
+    corrections = with_lane(
+        with_lane(corrections, 1, scratch.echoes[0] * usual), 2, scratch.echoes[1] * usual
+    )
+    store(scratch.corrections, 0, corrections)
+    best = base + total(corrections * load(field.best_coefficients, 0, few))
+    guesses = with_lane(guesses, BEST, clamp(best, low, high))
     store(scratch.centres, 0, join(guesses, guesses))
 
 
@@ -163,9 +175,8 @@ def learn_from(job: Job, at: int, number: int, real: float) -> None:
     keep_errors(job, at, most(halves, 0.0 - halves))
     store(scratch.surprise, 0, least(errors * tuned(scratch.sharpness), MAX_SURPRISE))
 
-    miss, usual = real - scratch.centres[LONG], field.slow_error[LONG] + 1 / WILD
-    if not job.grid.row:
-        learn_echo(field, scratch.echo, miss / usual, tuning.echo_rate)
+    miss, usual = real - scratch.centres[LONG], usual_error(field)
+    echoes.adapt(field, scratch, tuning, miss / usual)
     field.count = count
     fast, slow, first_rate = tuned(field.fast_error), tuned(field.slow_error), 1 / (count - 1)
     fast = fast + (errors - fast) * most(tuned(tuning.fast_rate), first_rate)
@@ -185,25 +196,34 @@ def learn_from(job: Job, at: int, number: int, real: float) -> None:
         spread * (spread + tuning.steady_share * usual)
         + tuning.term_share * total(with_lane(terms * terms, 2, 0.0))
     )
-    accumulate(field.long_moments, scratch.terms, weight, like, TERMS)
-    accumulate(field.short_moments, scratch.terms, weight, zeros(SHORT_TERMS), SHORT_TERMS)
-    if count & int(tuning.long_period) - 1 == 0:
-        solve(
-            field.long_moments,
-            field.long_coefficients,
-            scratch.work,
-            tuning.long_ridge,
-            tuning.long_keep,
-            like,
-            TERMS,
-        )
-    if count & int(tuning.short_period) - 1 == 0:
-        solve(
-            field.short_moments,
-            field.short_coefficients,
-            scratch.work,
-            tuning.short_ridge,
-            tuning.short_keep,
-            zeros(SHORT_TERMS),
-            SHORT_TERMS,
-        )
+    work, scratch.corrections[0] = scratch.work, miss
+    regress(
+        field.long_moments,
+        field.long_coefficients,
+        scratch.terms,
+        weight,
+        count,
+        tuning.long_pace,
+        work,
+        like,
+    )
+    regress(
+        field.short_moments,
+        field.short_coefficients,
+        scratch.terms,
+        weight,
+        count,
+        tuning.short_pace,
+        work,
+        zeros(SHORT_TERMS),
+    )
+    regress(
+        field.best_moments,
+        field.best_coefficients,
+        scratch.corrections,
+        weight,
+        count,
+        tuning.best_pace,
+        work,
+        zeros(GUESSES),
+    )

@@ -1,28 +1,17 @@
-"""Linear prediction: weighted least squares on the neighbours, then a long filter on what that missed."""
+"""Weighted least squares that forgets: term 0 is predicted from the others."""
 
-import numpy as np
-
-from ctwzip.methods.arrays.kernels.plan import ECHO_TAPS, FIRST_DIFFERENCE, TERMS
+from ctwzip.methods.arrays.kernels.plan import FIRST_DIFFERENCE
 from ctwzip.methods.arrays.kernels.primitives import (
     clamp,
     inner,
 )
-from ctwzip.native.jit import Array, Struct
-from ctwzip.native.simd import Floats, Ints, load, store, total, zeros
+from ctwzip.native.jit import Array
+from ctwzip.native.simd import Ints, load, store
 
 DIAGONAL_GAIN = 1 + 1 / (1 << 32)  # keeps the pivots positive where terms depend on each other
 LEAST_RIDGE = 1 / (1 << 500)
+PERIOD, FADING, RIDGE = range(3)  # a regression's pace
 MAX_COEFFICIENT = 65536.0
-ECHO_ROWS = ECHO_TAPS // TERMS
-MAX_ECHO = 16.0
-
-
-@inner
-def accumulate(moments: Array, terms: Array, weight: float, like: Ints, size: int) -> None:
-    """Add one weighted observation to the sums of products. Term 0 is the target."""
-    weighted = load(terms, 0, like) * weight
-    for row in range(1, size):
-        store(moments, row, load(moments, row, like) + weighted * terms[row])
 
 
 @inner
@@ -50,29 +39,19 @@ def solve(
 
 
 @inner
-def latest_echo(field: Struct) -> int:
-    return int(-field.count & ECHO_TAPS - 1)
-
-
-@inner
-def hear_echo(field: Struct) -> Floats:
-    """Predict the regression's error from its last ECHO_TAPS errors, all in units of the usual error."""
-    like, echoes = zeros(TERMS), field.echoes[latest_echo(field) :]
-    sums = load(field.echo_weights, 0, like) * load(echoes, 0, like)
-    for row in range(1, ECHO_ROWS):
-        sums = sums + load(field.echo_weights, row, like) * load(echoes, row, like)
-    return total(sums)
-
-
-@inner
-def learn_echo(field: Struct, heard: float, actual: float, rate: float) -> None:
-    """Take a step of normalised least mean squares, and remember `actual`."""
-    like, echoes = zeros(TERMS), field.echoes[latest_echo(field) :]
-    actual = clamp(actual, -MAX_ECHO, MAX_ECHO)
-    step = np.float32(rate * (actual - heard) / (field.echo_energy + ECHO_TAPS / 16))
-    for row in range(ECHO_ROWS):
-        store(field.echo_weights, row, load(field.echo_weights, row, like) + load(echoes, row, like) * step)
-    place = -field.count - 1 & ECHO_TAPS - 1
-    oldest, newest = np.float64(field.echoes[place]), np.float64(np.float32(actual))
-    field.echo_energy += newest * newest - oldest * oldest
-    field.echoes[place] = field.echoes[place + ECHO_TAPS] = newest
+def regress(
+    moments: Array,
+    coefficients: Array,
+    terms: Array,
+    weight: float,
+    count: int,
+    pace: Array,
+    work: Array,
+    like: Ints,
+) -> None:
+    """Add observation number `count` to the sums of products, and now and then solve for the coefficients."""
+    size, weighted = len(coefficients), load(terms, 0, like) * weight
+    for row in range(1, size):
+        store(moments, row, load(moments, row, like) + weighted * terms[row])
+    if count & int(pace[PERIOD]) - 1 == 0:
+        solve(moments, coefficients, work, pace[RIDGE], 1 - pace[FADING], like, size)

@@ -26,17 +26,18 @@ FIELDS = structs(
     plan.FIELD_BYTES,
     long_moments=(np.float64, TERMS * TERMS),
     short_moments=(np.float64, SHORT_TERMS * SHORT_TERMS),
+    best_moments=(np.float64, GUESSES * GUESSES),
+    best_coefficients=(np.float64, GUESSES),
     long_coefficients=(np.float64, TERMS),
     short_coefficients=(np.float64, SHORT_TERMS),
     fast_error=(np.float64, LANES),
     slow_error=(np.float64, LANES),
-    echo_weights=(np.float32, ECHO_TAPS),
-    echoes=(np.float32, 2 * ECHO_TAPS),  # a ring, written twice so that it can be read in one piece
+    echo_weights=(np.float32, 2 * ECHO_TAPS),
+    errors=(np.float32, 2 * ECHO_TAPS),  # a ring, written twice so that it can be read in one piece
     weights=(np.float32, MIXER_ROWS * 2 * LANES),
     squared_errors=(np.float32, MIXER_ROWS),
     familiarity=np.float64,  # how often the deepest context has been seen before
     level=np.float64,
-    echo_energy=np.float64,
     count=np.int64,  # of the items that were forecast
 )
 
@@ -52,7 +53,7 @@ SCRATCH = structs(
     scales=(np.float64, LANES),
     sharpness=(np.float64, LANES),  # one over the scale
     surprise=(np.float64, LANES),  # the previous item's errors, over its scales
-    guesses=(np.float64, GUESSES),
+    corrections=(np.float64, GUESSES),  # the terms of the best guess
     contexts=(np.int32, LANES),
     places=(np.int32, TERMS),
     lane_numbers=(np.int32, LANES),
@@ -63,5 +64,6 @@ SCRATCH = structs(
     run=np.int64,  # of its context's habit
     reference=np.int64,  # the code from which the offset tree measures
     unit=np.float64,  # the distance between codes near the best guess
-    echo=np.float64,
+    echoes=(np.float64, 2),
+    energies=(np.float64, 2),
 )

@@ -189,7 +189,7 @@ def _sequence(form: str, labelled: Labelled, name: str, options: Options) -> Seq
         )
     used, symbols = _number(labelled.codes)
     labels = [labelled.labels[code] for code in used]
-    alphabet = list(dict.fromkeys(labels)) if options.bins is not None else in_order(set(labels))
+    alphabet = in_order(set(labels))
     numbers = {label: number for number, label in enumerate(alphabet)}
     symbols = np.array([numbers[label] for label in labels], np.int64)[symbols]
     return Sequence(form, alphabet, symbols, [len(symbols)], [name])

@@ -27,13 +27,13 @@ from ctwzip.theory.stretches import Stretches
 
 WINDOW_RATIO = 4
 SMALLEST_WINDOW = 48
-SAME_CUT = 32  # proposals nearer than this part of a window are taken for one
+SAME_CUT = 8  # proposals this near to each other are taken for one
 CANDIDATES_PER_CHANGE = 3
-SPARE_STEPS = 1 << 24  # symbols of passes that buy further candidates, which matters on shorter sequences
+SPARE_STEPS = 1 << 23  # symbols of passes that buy further candidates, which matters on shorter sequences
 MAX_SPARE_CANDIDATES = 300
 MAX_ROUNDS = 8
 CACHED_SCANS = 12
-PROPOSING, WEIGHING = 0.45, 0.25  # rough shares of the time
+PROPOSING, WEIGHING = 0.45, 0.2  # rough shares of the time
 
 
 def solve_approximately(stretches: Stretches, max_changes: int, progress: Progress) -> Solution:
@@ -41,11 +41,7 @@ def solve_approximately(stretches: Stretches, max_changes: int, progress: Progre
     scan = functools.lru_cache(CACHED_SCANS)(functools.partial(_scan, stretches))
     best_cut = functools.cache(lambda start, end: start + int(scan(start, end).argmax()))
     wanted = CANDIDATES_PER_CHANGE * max_changes + min(SPARE_STEPS // length, MAX_SPARE_CANDIDATES)
-    table = _SegmentTable(stretches)
-    proposals = _propose(stretches, wanted, progress) if max_changes else []
-    for cut in proposals:
-        table.add(cut)
-        progress(WEIGHING / len(proposals))
+    table = _SegmentTable(stretches, _propose(stretches, wanted, progress) if max_changes else [], progress)
     for round_ in itertools.count(1):
         suffixes = table.solve(max_changes)
         log_evidence = suffixes.log_best[:, 0] - normalisers
@@ -96,11 +92,11 @@ def _propose(stretches: Stretches, wanted: int, progress: Progress) -> list[int]
         starts = np.linspace(0, length - size, 2 * length // size - 1).astype(int).tolist()
         for start in starts:
             gains = _scan(stretches, start, start + size) - 2 * np.log(size)  # factors grow with the window
-            proposals.append((-gains.max(), start + int(gains.argmax()), size))
+            proposals.append((-gains.max(), start + int(gains.argmax())))
             progress(PROPOSING / len(sizes) / len(starts))
     chosen: list[int] = []
-    for _, cut, size in sorted(proposals):
-        if all(abs(cut - other) > min(size, sizes[-1] * WINDOW_RATIO) // SAME_CUT for other in chosen):
+    for _, cut in sorted(proposals):
+        if all(abs(cut - other) > SAME_CUT for other in chosen):
             chosen.append(cut)
             if len(chosen) == wanted:
                 break
@@ -110,22 +106,24 @@ def _propose(stretches: Stretches, wanted: int, progress: Progress) -> list[int]
 class _SegmentTable:
     """ln P_w of the segment between any two candidates. Adding one takes a pass over the sequence."""
 
-    def __init__(self, stretches: Stretches) -> None:
+    def __init__(self, stretches: Stretches, candidates: list[int], progress: Progress) -> None:
         self._stretches = stretches
-        self.cuts = [0, stretches.length]
-        self._table = np.zeros((2, 2))
-        self._table[0, 1] = stretches.starting_at(0, stretches.length)[-1]
+        self.cuts = sorted({0, *candidates, stretches.length})
+        self._table = np.zeros((len(self.cuts), len(self.cuts)))
+        for place in range(len(self.cuts) - 1):
+            self._fill_row(place)
+            progress(WEIGHING / len(self.cuts))
 
     def add(self, cut: int) -> None:
-        if cut in self.cuts:
-            return
-        place, cuts = bisect.bisect(self.cuts, cut), np.array(self.cuts)
-        self._table = np.insert(np.insert(self._table, place, 0, axis=0), place, 0, axis=1)
-        self._table[:place, place] = self._stretches.ending_at(0, cut)[cuts[:place]]
-        self._table[place, place + 1 :] = self._stretches.starting_at(cut, self.cuts[-1])[
-            cuts[place:] - cut - 1
-        ]
+        place = bisect.bisect(self.cuts, cut)
         self.cuts.insert(place, cut)
+        self._table = np.insert(np.insert(self._table, place, 0, axis=0), place, 0, axis=1)
+        self._table[:place, place] = self._stretches.ending_at(0, cut)[self.cuts[:place]]
+        self._fill_row(place)
+
+    def _fill_row(self, place: int) -> None:
+        start, ends = self.cuts[place], np.array(self.cuts[place + 1 :])
+        self._table[place, place + 1 :] = self._stretches.starting_at(start, ends[-1])[ends - start - 1]
 
     def solve(self, max_changes: int) -> Suffixes:
         cuts = np.array(self.cuts)

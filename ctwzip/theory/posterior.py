@@ -1,7 +1,6 @@
 """What the counts in a trie say about each context: CTW's recursion, with a sum and with a maximum."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +12,7 @@ from ctwzip.theory.prior import TreePrior
 from ctwzip.theory.trie import ContextTrie
 
 TIE = 1e-12  # log probabilities that agree to this, relatively, differ only by rounding
+SCANS_BEFORE_SORTING = 8
 UNSEEN = -1  # in place of a node's number
 
 
@@ -26,6 +26,7 @@ class TreePosterior:
     def __init__(self, trie: ContextTrie) -> None:
         self.k, self.depth, self.prior = trie.k, trie.depth, TreePrior.of(trie.stop, trie.k)
         self._nodes = trie.nodes()
+        self._by_parent, self._by_prefix = _Groups(self._nodes["parent"]), _Groups(self._nodes["prefix"])
         is_repeated = self._nodes["total"] > 1
         is_repeated[ROOT] = True
         self.repeated = np.flatnonzero(is_repeated)
@@ -97,14 +98,6 @@ class TreePosterior:
         pairs = zip(followers["newest"].tolist(), followers["count"].tolist(), strict=True)
         return {symbol: count for symbol, count in sorted(pairs) if count}
 
-    @cached_property
-    def _by_parent(self) -> "_Groups":
-        return _Groups(self._nodes["parent"])
-
-    @cached_property
-    def _by_prefix(self) -> "_Groups":
-        return _Groups(self._nodes["prefix"])
-
 
 def _advantage(stopped: Floats, split: Floats) -> Floats:
     """Ties count as exactly zero, so that they go to the smaller tree."""
@@ -115,9 +108,15 @@ class _Groups:
     """The places that hold a given value, in order, and without the first, which is the root's."""
 
     def __init__(self, values: NDArray[np.int32]) -> None:
-        self._order = np.argsort(values[1:], kind="stable").astype(np.int32) + 1
-        self._sorted = values[self._order]
+        self._values, self._scans = values[1:], 0
+        self._order = self._sorted = np.empty(0, np.int32)
 
     def __getitem__(self, value: int) -> NDArray[np.int32]:
+        self._scans += 1
+        if self._scans <= SCANS_BEFORE_SORTING:  # a small tree is not worth an index of all nodes
+            return np.flatnonzero(self._values == value).astype(np.int32) + 1
+        if self._scans == SCANS_BEFORE_SORTING + 1:
+            self._order = np.argsort(self._values, kind="stable").astype(np.int32)
+            self._sorted = self._values[self._order]
         start, end = self._sorted.searchsorted(np.array([value, value + 1], np.int32))
-        return self._order[start:end]
+        return self._order[start:end] + 1

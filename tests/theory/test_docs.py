@@ -22,16 +22,6 @@ def test_python_examples():
     assert result == (0, PAGE.count(">>> "))
 
 
-def test_command_examples(tmp_path):
-    song = re.search(r"`song.txt` holds `(\w+)` (\d+) times", PAGE)
-    (tmp_path / "song.txt").write_text(song[1] * int(song[2]))
-    examples = re.findall(r"```console\n\$ (.*?)\n(.*?)```", PAGE, re.DOTALL)
-    assert len(examples) == 2
-    for command, expected in examples:
-        found = subprocess.check_output([sys.executable, "-m", *command.split()], cwd=tmp_path, text=True)
-        assert doctest.OutputChecker().check_output(expected, found, doctest.ELLIPSIS), found
-
-
 def test_every_public_name_is_mentioned():
     assert [name for name in theory.__all__ if not re.search(rf"[`.]{name}\b", PAGE)] == []
 

@@ -89,7 +89,7 @@ def test_a_long_sequence_with_a_short_segment(lengths):
     shares = []
     found = theory.segment(2, 4, planted(lengths, 2), progress=shares.append)
     assert found.change_points == pytest.approx(np.cumsum(lengths)[:-1], abs=15)
-    assert 0.7 <= sum(shares) <= 1
+    assert 0.6 <= sum(shares) <= 1
 
 
 def test_only_the_counts_that_fit_are_listed():

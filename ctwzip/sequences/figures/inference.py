@@ -33,6 +33,7 @@ def draw_changes(
         means, edges = in_stretches(bits, max(STRETCHES * len(bits) // len(symbols), 1))
         panels["costs"].stairs(means, start + edges, baseline=None, color="0.6")
         panels["costs"].hlines(bits.mean(), start, start + len(bits), color="C0", linewidth=2.5)
+    panels["costs"].margins(y=0.3)
     panels["costs"].set(
         title="Log loss under each segment's own model, and its mean", ylabel="bits per symbol"
     )

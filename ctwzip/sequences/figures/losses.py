@@ -8,7 +8,7 @@ from ctwzip.sequences.comparison import Comparison
 from ctwzip.sequences.figures.canvas import nested_widths, plain_numbers
 
 STRETCHES = 60
-COLOURS = ["#9ecae1", "#e6550d", "#fdd835", "#31a354", "#756bb1", "#f781bf", "#08519c", "#8c564b", "#17becf"]
+COLOURS = ["#9ecae1", "#e6550d", "#fdd835", "#31a354", "#756bb1", "#f781bf", "#00c5d4", "#8c564b", "#08519c"]
 
 
 def draw_comparison(comparison: Comparison, compressor: tuple[str, float]) -> Figure:

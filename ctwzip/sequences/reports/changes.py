@@ -111,7 +111,8 @@ class ChangesReport(Report):
         return [
             *display.heading(self.name, self._sequence),
             f"{display.model(self._settings, names)}, for each segment",
-            f"The posterior is {method}. A position is the number of symbols before it.",
+            f"The posterior is {method}.",
+            "A position is the number of symbols before it. Contexts have their most recent symbol first.",
             "",
             *table([["changes", "posterior", "best positions"], *counts], left={2}),
             *(warning if self._is_piled_up else []),

@@ -3,8 +3,6 @@
 import json
 import math
 import os
-import subprocess
-import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -24,18 +22,9 @@ HOSTILE = "<script>alert(1)</script> &amp; $\\frac$ \x1b[2J é字 </pre><img src
 BIT = math.log(2)
 
 
-@pytest.fixture
-def run(tmp_path):
+@pytest.fixture(autouse=True)
+def song(tmp_path):
     (tmp_path / "song").write_bytes(SONG)
-
-    def run(*arguments, status=0, prelude="", **options):
-        command = [sys.executable, "-c", f"{prelude}\nfrom ctwzip.cli import main; main()", *arguments]
-        result = subprocess.run(command, cwd=tmp_path, capture_output=True, **options)
-        assert result.returncode == status, result.stderr
-        assert len(result.stderr.splitlines()) == bool(status), result.stderr
-        return (result.stderr if status else result.stdout).decode()
-
-    return run
 
 
 class Page(HTMLParser):

@@ -1,0 +1,92 @@
+"""The tuners and the ablations, on samples small enough for a test."""
+
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from corpus import training
+from ctwzip.methods.engine import model as engine_model
+from ctwzip.methods.forest import model
+from tests import inputs
+from tests.archives import text
+from tools.tuning import ablation, samples, tune
+from tools.tuning.forest import __main__ as forest
+from tools.tuning.forest import ablation as forest_ablation
+from tools.tuning.forest import designs, models
+
+
+def succeed(command, *arguments):
+    result = CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def table(output):
+    rows = [[cell.strip() for cell in line.strip("|").split("|")] for line in output.splitlines()]
+    return {
+        name: [float(cell) for cell in cells if cell] for name, *cells in rows if cells and "." in cells[-1]
+    }
+
+
+@pytest.fixture
+def prose(tmp_path):
+    (tmp_path / "tune").mkdir()
+    (tmp_path / "tune" / "prose-sample.txt").write_bytes(inputs.KINDS["prose"](4000))
+    return tmp_path / "tune"
+
+
+def test_the_engines_tuner_improves_on_its_seed_and_repeats_itself(prose, tmp_path, monkeypatch):
+    monkeypatch.setitem(tune.EFFORT, "default", (2000, 2000, 5))
+    monkeypatch.setitem(tune.FINE_FACTORS, "default", ())
+    outputs = [succeed(tune.main, prose, tmp_path / name, "default-text") for name in "ab"]
+    costs = [float(line.split()[1]) for line in outputs[0].splitlines()]
+    assert costs == sorted(costs, reverse=True) and costs[-1] < costs[0]
+    first, second = (json.loads((tmp_path / name / "default-text.json").read_text()) for name in "ab")
+    assert first == second
+    assert engine_model.Model(first).shape == samples.ENGINES["default"].shape
+
+
+@pytest.mark.parametrize(
+    ("tool", "trees"),
+    [(ablation, "weights fixed at 1/2, without Bayes' rule"), (forest_ablation, "no context trees")],
+)
+def test_each_ablation_changes_the_model(prose, tool, trees):
+    rows = table(succeed(tool.main, prose))
+    assert list(rows) == list(tool.ABLATIONS)
+    whole = rows.pop("nothing")
+    assert all(row[-1] != whole[-1] for row in rows.values())
+    assert rows[trees][0] > whole[0]
+
+
+def test_the_forests_tuner_trains_a_network_that_helps(tmp_path, monkeypatch):
+    monkeypatch.setitem(designs.NETWORKS, "text", designs.NETWORKS["text"]._replace(row_bits=12))
+    (tmp_path / "text").write_bytes(text(100_000))
+    for number, name in enumerate(designs.PROSE):
+        (tmp_path / name).write_bytes(text(2000, number + 1))
+    for name in "ab":
+        succeed(forest.main, tmp_path, tmp_path, tmp_path / name, "best-prose")
+    first, second = ({path.name: path.read_bytes() for path in (tmp_path / name).iterdir()} for name in "ab")
+    assert first == second
+    spec = json.loads(first["best-prose.json"])
+    trained, without = (
+        models.learn(model.Model(each, str(tmp_path / "a")), text(500, 9))[1]
+        for each in (spec, spec | {"embeddings": []})
+    )
+    assert trained < 0.8 * without
+
+
+@pytest.mark.parametrize("name", designs.DESIGNS)
+def test_a_shipped_model_is_its_design(name):
+    shipped, design = json.loads(Path(model.FOLDER, f"{name}.json").read_text()), designs.DESIGNS[name]
+    network = design.network and {"embeddings": designs.NETWORKS[design.network].embeddings}
+    designed = models.seed(name, design, network)
+    del designed["first_weights"]
+    assert {key: shipped[key] for key in designed} == designed
+
+
+def test_training_excerpts_are_shuffled_within_their_limits():
+    size = training.EXCERPT
+    mixed = training.interleave([(b"a" * 50 * size, 10 * size // 1024), (b"b" * 10 * size, 1000)], False)
+    assert sorted(mixed[::size]) == list(b"a" * 10 + b"b" * 10) != list(mixed[::size])

@@ -1,0 +1,1 @@
+"""Derive the forest's models and networks."""

@@ -1,8 +1,11 @@
 """The append-only table of block methods. A block is a pure function of its bytes and its recipe."""
 
 from ctwzip.methods.base import (
+    BEST,
     DEFAULT,
+    EXTREME,
     FAST,
+    LINES,
     MAX_DEPTH,
     NO_CONTEXT,
     SORTING,
@@ -27,8 +30,11 @@ from ctwzip.methods.registry import (
 from ctwzip.native.chunked import Progress
 
 __all__ = [
+    "BEST",
     "DEFAULT",
+    "EXTREME",
     "FAST",
+    "LINES",
     "MAX_DEPTH",
     "MAX_DICTIONARY_SIZE",
     "NO_CONTEXT",

@@ -4,8 +4,11 @@ from collections.abc import Callable
 
 from ctwzip.errors import LimitError, UnsupportedError
 from ctwzip.methods.base import (
+    BEST,
     DEFAULT,
+    EXTREME,
     FAST,
+    LINES,
     NO_CONTEXT,
     SORTING,
     STORED,
@@ -17,18 +20,24 @@ from ctwzip.methods.base import (
     Recipe,
 )
 from ctwzip.methods.engine import Engine
+from ctwzip.methods.forest import Best, Forest, Lines
 from ctwzip.methods.sorting import Sorting
 from ctwzip.methods.stored import Stored, as_stored
 from ctwzip.methods.textbook import Textbook
 from ctwzip.native.chunked import Progress
 
+_DEFAULT = Engine(DEFAULT, "default", shortest_copy=512, uses_substreams=False)
+_STRONG = Engine(STRONG, "strong", shortest_copy=1024, uses_substreams=False)
 METHODS: dict[int, Method] = {
     STORED: Stored(),
     TEXTBOOK: Textbook(),
     FAST: Engine(FAST, "fast", shortest_copy=64, uses_substreams=True),
-    DEFAULT: Engine(DEFAULT, "default", shortest_copy=512, uses_substreams=False),
-    STRONG: Engine(STRONG, "strong", shortest_copy=1024, uses_substreams=False),
+    DEFAULT: _DEFAULT,
+    STRONG: _STRONG,
     SORTING: Sorting(),
+    LINES: Lines(LINES, "lines", shortest_copy=1024, stand_in=_DEFAULT),
+    BEST: Best(BEST, "best", shortest_copy=1024, stand_in=_STRONG),
+    EXTREME: Forest(EXTREME, "extreme", shortest_copy=4096, stand_in=_STRONG),
 }
 
 
@@ -62,6 +71,9 @@ def fitted(recipe: Recipe, size: int) -> Recipe:
 
 def recipe_within(recipe: Recipe, memory: int, size: int, dictionary_size: int = 0) -> Recipe:
     """Give `recipe` the largest table with which a block needs at most `memory`, or raise LimitError."""
+    method = _method(recipe)
+    if isinstance(method, Forest) and not method.fits(memory, size, dictionary_size):
+        recipe = recipe._replace(method=method.stand_in.method)
     for parameter in _method(recipe).choices(recipe.parameter):
         candidate = Recipe(recipe.method, parameter)
         needed = memory_needed(candidate, size, dictionary_size)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ctwzip.methods import DEFAULT, FAST, SORTING, STRONG, Recipe, memory_needed
+from ctwzip.methods import BEST, EXTREME, FAST, LINES, SORTING, Recipe, memory_needed
 
 MIB = 1 << 20
 
@@ -16,14 +16,14 @@ LEVELS = {
     1: Level(Recipe(SORTING, 1), 5 * MIB),
     2: Level(Recipe(SORTING, 2), 5 * MIB),
     3: Level(Recipe(SORTING, 3), 5 * MIB),
-    4: Level(Recipe(DEFAULT, 25), 4 * MIB),
-    5: Level(Recipe(DEFAULT, 26), 8 * MIB),
-    6: Level(Recipe(DEFAULT, 27), 8 * MIB),
-    7: Level(Recipe(STRONG, 27), 8 * MIB),
-    8: Level(Recipe(STRONG, 28), 8 * MIB),
-    9: Level(Recipe(STRONG, 29), 16 * MIB),
+    4: Level(Recipe(LINES, 25), 4 * MIB),
+    5: Level(Recipe(LINES, 26), 8 * MIB),
+    6: Level(Recipe(LINES, 27), 8 * MIB),
+    7: Level(Recipe(BEST, 27), 8 * MIB),
+    8: Level(Recipe(BEST, 28), 8 * MIB),
+    9: Level(Recipe(BEST, 29), 16 * MIB),
 }
-DEFAULT_LEVEL = 6
+DEFAULT_LEVEL, BEST_LEVEL, EXTREME_LEVEL = 6, 9, 10
 
 # Sorting can neither learn a dictionary nor trade size for memory within a block. These levels then stand in.
 WITHOUT_SORTING = {

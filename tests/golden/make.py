@@ -7,13 +7,19 @@ from unittest import mock
 import ctwzip
 from ctwzip import methods
 from ctwzip.container.frame import MAGIC, pack_frame
+from ctwzip.methods.registry import METHODS
 from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
-from tests import inputs, sorted_blocks
+from tests import forests, inputs, sorted_blocks
 from tests.archives import assemble, coded_blocks, flip, noise, reframe, split, text
 from tests.golden.check import DICTIONARY, FOLDER, MANIFEST
 from tests.tars import indexed, varied_tar
 
 FAMILIES = {"fast": 1, "default": 6, "strong": 9}
+WITHOUT_FOREST = {
+    number: level._replace(recipe=level.recipe._replace(method=METHODS[level.recipe.method].stand_in.method))
+    for number, level in LEVELS.items()
+    if number >= 4
+}
 SKIPPABLE_TAG = 0x2C
 
 
@@ -23,11 +29,25 @@ def packed(data, **options):
 
 def good_archives():
     """Yield (name, (content, archive))."""
-    with mock.patch.dict(LEVELS, WITHOUT_SORTING):  # what levels 1 to 3 meant when these were made
+    with mock.patch.dict(LEVELS, WITHOUT_SORTING | WITHOUT_FOREST):  # the levels when these were made
         yield from first_archives()
+    yield from forest_archives()
     for strength in (1, 2, 3):
         for kind, make in sorted_blocks.KINDS.items():
             yield f"sorting-{strength}-{kind}", packed(make(), level=strength, block_size=1 << 21)
+
+
+def forest_archives():
+    whole = {"block_size": 1 << 20, "memory": 1 << 28}  # so that the block reaches the method as it is
+    yield "lines-reads", packed(forests.reads(400), level=6, **whole)
+    for family, level in {"best": 9, "extreme": 10}.items():
+        yield f"{family}-small", packed(forests.SOURCE + text(200), level=level, **whole)
+        yield f"{family}-mixture", packed(forests.mixture(60_000), level=level, **whole)
+        yield f"{family}-wide", packed(inputs.cyrillic(30_000) + inputs.program(30_000), level=level, **whole)
+        yield f"{family}-markup", packed(inputs.markup(10_000), level=level, **whole)
+        yield f"{family}-prose", packed(text(5000) + noise(8192) + bytes(9000), level=level, **whole)
+        sample = DICTIONARY.read_bytes()
+        yield f"{family}-dictionary", packed(text(600, 7), level=level, dictionary=sample, **whole)
 
 
 def first_archives():

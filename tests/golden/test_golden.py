@@ -19,6 +19,7 @@ from tests.reference.decoder import decompress
 ENGINE_METHODS = [methods.FAST, methods.DEFAULT, methods.STRONG]
 SMALL = ("good-level", "good-dictionary", "good-textbook-48", "good-blocks", "good-concat", "good-skippable")
 SMALL += tuple(f"good-sorting-{strength}-pieces" for strength in (1, 2, 3))
+SMALL += ("good-best-small", "good-extreme-small")
 
 
 @pytest.mark.parametrize("name", check.names())
@@ -67,7 +68,7 @@ def test_the_archives_cover_every_method_model_and_flag():
     blocks = [
         block for name in check.names("good") for block in coded_blocks((check.FOLDER / name).read_bytes())
     ]
-    assert {coding.method for coding, _ in blocks} >= set(METHODS) - {methods.SORTING}
+    assert {coding.method for coding, _ in blocks} >= set(range(methods.SORTING))
     for method in ENGINE_METHODS:
         ours = [
             (coding, *profile.read(FieldReader(payload)))

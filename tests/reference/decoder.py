@@ -1,7 +1,7 @@
 """A plain decoder, written from docs/format.md and docs/methods alone. It shares no code with ctwzip.
 
 format.md is container.py and this module; coder.md and textbook.md have a module each; engine.md is
-engine.py, with a module for each of its longer sections.
+engine.py, with a module for each of its longer sections; forest.md is the folder forest.
 """
 
 import hashlib
@@ -9,6 +9,7 @@ import zlib
 
 from tests.reference import container, engine, sorting, textbook
 from tests.reference.fields import require
+from tests.reference.forest import block as forest
 
 
 def decompress(archive: bytes, dictionary: bytes | None = None) -> bytes:
@@ -38,4 +39,6 @@ def decode(method, parameter, payload, size, dictionary=b""):
         return engine.decode(method, parameter, payload, size, dictionary)
     if method == 5 and 1 <= parameter <= 3:
         return sorting.decode(parameter, payload, size)
+    if method in forest.FAMILIES and 16 <= parameter <= 30:
+        return forest.decode(method, parameter, payload, size, dictionary)
     raise ValueError(f"method {method} with parameter {parameter} is unsupported")

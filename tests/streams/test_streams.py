@@ -120,7 +120,7 @@ def test_zeros_take_almost_nothing_and_stream_back_in_bounded_memory():
     ("options", "error"),
     [
         ({"level": 0}, ValueError),
-        ({"level": 10}, ValueError),
+        ({"level": 11}, ValueError),
         ({"level": "6"}, TypeError),
         ({"block_size": 0}, ValueError),
         ({"block_size": MAX_BLOCK_SIZE + 1}, ValueError),

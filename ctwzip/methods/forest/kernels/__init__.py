@@ -1,0 +1,1 @@
+"""The jitted code of the forest."""

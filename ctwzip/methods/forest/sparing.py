@@ -1,0 +1,63 @@
+"""The families of the lower levels, which leave a block to the first engine unless they do better."""
+
+from collections.abc import Callable
+
+from ctwzip.methods.base import NO_CONTEXT, Context, Encoded
+from ctwzip.methods.engine.method import LARGEST_RECORD
+from ctwzip.methods.engine.model import BINARY, DIGITS, TEXT
+from ctwzip.methods.engine.survey import histogram, is_text, kind_of_text
+from ctwzip.methods.forest import model, survey
+from ctwzip.methods.forest.method import Forest
+from ctwzip.methods.forest.plan import Stretch
+from ctwzip.native.chunked import Progress
+
+# Of the stand-in's size in a trial. The model for lines is the slower by far, so it must gain more.
+BEST_PERCENT, LINES_PERCENT = 99, 94
+LONGEST_LINES_TRIAL = 1 << 17
+
+
+def _wins(forest: Forest, stretch: Stretch, part: bytes, percent: int) -> bool:
+    other = forest.stand_in.encode(survey.TRIAL_TABLE_BITS, part, NO_CONTEXT, None)
+    return 100 * survey.trial_length(stretch, part) < percent * len(other.payload if other else part)
+
+
+class Best(Forest):
+    def is_better(self, stretch: Stretch, data: bytes) -> bool:
+        """A network always gains on what it was trained for. Records may hold measurements instead."""
+        if model.load(stretch.model).network_path and not stretch.record_length:
+            return True
+        return len(data) >= survey.SHORTEST_TRIED and _wins(
+            self, stretch, survey.trial_part(data), BEST_PERCENT
+        )
+
+
+class Lines(Forest):
+    """Line-structured data: tables, logs and sequencing reads."""
+
+    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
+        """Most blocks go to the stand-in, so an encoder loads the forest only when it meets such data."""
+        (super() if decoding else self.stand_in).prepare(parameter, decoding, on_compile)
+
+    def choose(self, residue: bytes, progress: Progress | None) -> list[Stretch]:
+        stretch = Stretch(model.FAMILIES[self.family][0], len(residue), 0, survey.line_period(residue) or 1)
+        # A trial is too short to show what records of several lines, such as reads, gain from a whole block.
+        percent = 100 if stretch.period > 1 else LINES_PERCENT
+        return (
+            [stretch]
+            if _wins(self, stretch, survey.trial_part(residue, LONGEST_LINES_TRIAL), percent)
+            else []
+        )
+
+    def encode(
+        self, parameter: int, data: bytes, context: Context, progress: Progress | None
+    ) -> Encoded | None:
+        has_lines = len(data) > LARGEST_RECORD and _is_line_structured(data)
+        return (super() if has_lines else self.stand_in).encode(parameter, data, context, progress)
+
+
+def _is_line_structured(data: bytes) -> bool:
+    counts = histogram(data)
+    kind = kind_of_text(counts) if is_text(counts) else BINARY
+    if kind not in (TEXT, DIGITS):
+        return False
+    return kind == DIGITS or survey.is_wordless(counts) or survey.line_period(data) > 0

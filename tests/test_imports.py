@@ -9,8 +9,9 @@ import pytest
 import ctwzip
 
 PACKAGE = Path(ctwzip.__file__).parent
-BASE = {"errors", "tables", "version"}
+BASE = {"buffers", "errors", "tables", "version"}
 MAY_IMPORT = {
+    "buffers": set(),
     "errors": set(),
     "version": set(),
     "tables": set(),

@@ -1,4 +1,4 @@
-"""The records of format version 1, to bytes and back."""
+"""The records of the format, to bytes and back."""
 
 import struct
 import zlib
@@ -19,18 +19,45 @@ from ctwzip.container.frame import (
 from ctwzip.container.source import Source
 from ctwzip.errors import LimitError, UnsupportedError
 
-VERSION = 1
 MAX_BLOCK_SIZE = 1 << 27
-MAX_FIELDS_SIZE = 48  # of any record, beside its payload
+MAX_WINDOW = 1 << 36
+MAX_FIELDS_SIZE = 96  # of any record, beside its payload
+_MAX_LAYERED_PAYLOAD = 2 * MAX_BLOCK_SIZE - 1  # as far as a link reaches
 
 # A tag is three bits of version, three of kind, and two flags.
-WHOLE, START, BLOCK, SKIPPABLE, END = (VERSION << 5 | kind << 2 for kind in range(5))
+WHOLE, START, BLOCK, SKIPPABLE, END = (1 << 5 | kind << 2 for kind in range(5))
+LAYERED_WHOLE, LAYERED_BLOCK = WHOLE + (1 << 5), BLOCK + (1 << 5)  # all that version 2 adds
 HIDDEN, HAS_DICTIONARY = 1, 2
 _FLAGS = HIDDEN | HAS_DICTIONARY
 _ALLOWED_FLAGS = {WHOLE: _FLAGS, START: 0, BLOCK: _FLAGS, SKIPPABLE: HIDDEN, END: 0}
+_ALLOWED_FLAGS |= {LAYERED_WHOLE: _FLAGS, LAYERED_BLOCK: _FLAGS}
+_VERSIONS = (1, 2)
+
+# The optional parts of a block with layers.
+HAS_SEGMENTS, HAS_EXCERPTS, HAS_ARRAYS, _HAS_SHARING = 1, 2, 4, 8
 
 _DICTIONARY_ID_SIZE = 4
 _MAX_VARINT_SIZE = 9
+
+
+class Sharing(NamedTuple):
+    """A block's place among the own bytes of its stream, from which later blocks may copy."""
+
+    window: int  # so many of them are worth keeping
+    reach: int  # how far back its own copies go
+    offset: int
+    size: int
+    checksum: int
+
+
+class Layers(NamedTuple):
+    """What lies between a block's original bytes and those that its method codes."""
+
+    parts: int  # HAS_SEGMENTS, HAS_EXCERPTS, HAS_ARRAYS
+    plain_size: int  # with its deflate streams opened
+    new_size: int  # and then without what is copied
+    copies: int
+    sharing: Sharing | None
 
 
 class Coding(NamedTuple):
@@ -41,6 +68,7 @@ class Coding(NamedTuple):
     size: int
     checksum: int
     dictionary: bytes | None
+    layers: Layers | None = None
 
 
 class Payload(NamedTuple):
@@ -96,7 +124,7 @@ class Record(NamedTuple):
 
 def pack_whole(coding: Coding, payload: bytes) -> bytes:
     flags, fields, payload = _pack_coding(coding, payload)
-    return pack_frame(WHOLE | flags, fields, payload)
+    return pack_frame((WHOLE if coding.layers is None else LAYERED_WHOLE) | flags, fields, payload)
 
 
 def pack_start(stream: int) -> bytes:
@@ -108,7 +136,8 @@ def pack_block(stream: int, chain: int, offset: int, coding: Coding, payload: by
     flags, fields, payload = _pack_coding(coding, payload)
     place = struct.pack("<II", stream, chain) + pack_varint(offset)
     extent = pack_varint(len(payload)) + pack_checksum(zlib.crc32(payload))
-    return pack_frame(BLOCK | flags, place, extent, fields), payload
+    kind = BLOCK if coding.layers is None else LAYERED_BLOCK
+    return pack_frame(kind | flags, place, extent, fields), payload
 
 
 def pack_skippable(purpose: int, payload: bytes) -> bytes:
@@ -126,18 +155,26 @@ def _without_magic(payload: bytes) -> tuple[int, bytes]:
 
 
 def _pack_coding(coding: Coding, payload: bytes) -> tuple[int, bytes, bytes]:
-    saving = pack_varint(coding.size - len(payload))
-    fields = bytes([coding.method, coding.parameter]) + saving + pack_checksum(coding.checksum)
+    size = pack_varint(coding.size - len(payload) if coding.layers is None else coding.size)
+    fields = bytes([coding.method, coding.parameter]) + size + pack_checksum(coding.checksum)
+    fields += (coding.dictionary or b"") + (b"" if coding.layers is None else _pack_layers(coding.layers))
     flags, payload = _without_magic(payload)
-    if coding.dictionary is None:
-        return flags, fields, payload
-    return flags | HAS_DICTIONARY, fields + coding.dictionary, payload
+    return flags | HAS_DICTIONARY * (coding.dictionary is not None), fields, payload
+
+
+def _pack_layers(layers: Layers) -> bytes:
+    parts, *sizes, sharing = layers
+    if sharing is None:
+        return bytes([parts]) + b"".join(map(pack_varint, sizes))
+    numbers = b"".join(map(pack_varint, (*sizes, *sharing[:-1])))
+    return bytes([parts | _HAS_SHARING]) + numbers + pack_checksum(sharing.checksum)
 
 
 def peek_record(source: Source) -> Record:
     """Check and parse the record that the source stands at, without moving."""
     frame = peek_frame(source)
-    if frame.tag & ~_FLAGS in (START, BLOCK, END) and frame.body.stop - frame.body.start > MAX_FIELDS_SIZE:
+    has_fields_only = frame.tag & ~_FLAGS in (START, BLOCK, LAYERED_BLOCK, END)
+    if has_fields_only and frame.body.stop - frame.body.start > MAX_FIELDS_SIZE:
         raise damaged(source.position, "a record is too long for its kind")
     checksum = verify_frame(source, frame)
     content = parse_content(source, frame)
@@ -163,12 +200,12 @@ def parse_content(source: Source, frame: Frame) -> Content:
     kind, flags = frame.tag & ~_FLAGS, frame.tag & _FLAGS
     if kind not in _ALLOWED_FLAGS or flags & ~_ALLOWED_FLAGS[kind]:
         version = frame.tag >> 5
-        novelty = f"record type {frame.tag:#04x}" if version == VERSION else f"format version {version}"
+        novelty = f"record type {frame.tag:#04x}" if version in _VERSIONS else f"format version {version}"
         raise UnsupportedError(f"{novelty} at offset {source.position} needs a newer ctwzip")
     fields = _Fields(source, frame)
     if kind == SKIPPABLE:
         return Skippable(fields.integer(1), fields.rest())
-    if kind == WHOLE:
+    if kind in (WHOLE, LAYERED_WHOLE):
         return Whole(*fields.coding(None))
     content: Content
     stream = fields.integer(4)
@@ -215,19 +252,35 @@ class _Fields:
     def coding(self, payload: Payload | None) -> tuple[Coding, Payload]:
         """Read the coding of a payload. None stands for the payload that follows these fields."""
         method, parameter = self.raw(2)
-        saving, checksum = self.varint(), self.integer(4)
+        stated, checksum = self.varint(), self.integer(4)
         dictionary = self.raw(_DICTIONARY_ID_SIZE) if self._frame.tag & HAS_DICTIONARY else None
+        layers = self._layers() if self._frame.tag >> 5 == 2 else None
         payload = payload or self.rest()
         length = payload.stop - payload.start - LINK_SIZE * payload.hidden
         if length < 0:
             raise damaged(self._position, "a payload has an invalid link")
-        size = length + saving
-        if size > MAX_BLOCK_SIZE:
+        if layers is not None and length + LINK_SIZE > _MAX_LAYERED_PAYLOAD:
+            raise damaged(self._position, "a block's payload is too long")
+        size = length + stated if layers is None else stated
+        if (largest := max(size, layers.plain_size if layers else 0)) > MAX_BLOCK_SIZE:
             raise LimitError(
-                f"the block at offset {self._position} claims {size} bytes, "
+                f"the block at offset {self._position} claims {largest} bytes, "
                 f"and the largest allowed is {MAX_BLOCK_SIZE >> 20} MiB"
             )
-        return Coding(method, parameter, size, checksum, dictionary), payload
+        return Coding(method, parameter, size, checksum, dictionary, layers), payload
+
+    def _layers(self) -> Layers:
+        parts = self.integer(1)
+        if parts >= 2 * _HAS_SHARING:
+            raise UnsupportedError(f"the layers of the block at offset {self._position} need a newer ctwzip")
+        plain_size, new_size, copies, sharing = self.varint(), self.varint(), self.varint(), None
+        if parts & _HAS_SHARING:
+            sharing = Sharing(self.varint(), self.varint(), self.varint(), self.varint(), self.integer(4))
+            if sharing.size > plain_size or not sharing.reach <= sharing.window <= MAX_WINDOW:
+                raise damaged(self._position, "a block reaches outside its window")
+        if new_size + copies > plain_size:
+            raise damaged(self._position, "a block's copies do not add up to its size")
+        return Layers(parts & ~_HAS_SHARING, plain_size, new_size, copies, sharing)
 
     def expect_end(self) -> None:
         if self._at != self._frame.body.stop:

@@ -16,7 +16,7 @@ from ctwzip.methods.base import (
     Encoded,
     Recipe,
 )
-from ctwzip.methods.dictionary import MAX_DICTIONARY_SIZE, Dictionary
+from ctwzip.methods.dictionary import MAX_PRIMER_SIZE, Dictionary
 from ctwzip.methods.registry import (
     check,
     decode,
@@ -36,7 +36,7 @@ __all__ = [
     "FAST",
     "LINES",
     "MAX_DEPTH",
-    "MAX_DICTIONARY_SIZE",
+    "MAX_PRIMER_SIZE",
     "NO_CONTEXT",
     "SORTING",
     "STORED",

@@ -4,16 +4,16 @@ import hashlib
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
-from ctwzip.errors import LimitError
+from ctwzip.buffers import as_bytes
 
-MAX_DICTIONARY_SIZE = 16 << 20
-MAX_REMEMBERED = 4
+MAX_PRIMER_SIZE = 16 << 20  # the most that a model reads
+MAX_REMEMBERED = 6
 
 Result = TypeVar("Result")
 
 
 class Dictionary:
-    """Sample data that primes the model. Keep one for many small records: it primes only once.
+    """Data that primes the model, and is copied from. Keep one for many small records: it primes only once.
 
     Threads may share it, and it can be pickled.
     """
@@ -21,11 +21,10 @@ class Dictionary:
     __module__ = "ctwzip"  # so that a pickle holds the public name
 
     def __init__(self, data: bytes) -> None:
-        self._data = bytes(memoryview(data))
-        if len(self._data) > MAX_DICTIONARY_SIZE:
-            raise LimitError(f"a dictionary may hold {MAX_DICTIONARY_SIZE >> 20} MiB at most")
+        self._data = data if type(data) is bytes else bytes(as_bytes(data))
         self._id = hashlib.sha256(self._data).digest()[:4]
         self._remembered: dict[Hashable, Any] = {}
+        self._is_kept = True
 
     @property
     def data(self) -> bytes:
@@ -41,6 +40,15 @@ class Dictionary:
 
     def __repr__(self) -> str:
         return f"<ctwzip.Dictionary {self.id.hex()}, {len(self.data)} bytes>"
+
+
+def use_once(dictionary: Dictionary) -> None:
+    """Say that nobody keeps this dictionary for later, so that no large model is remembered for it."""
+    dictionary._is_kept = False
+
+
+def is_kept(dictionary: Dictionary) -> bool:
+    return dictionary._is_kept
 
 
 def remembered(dictionary: Dictionary, key: Hashable, work: Callable[[], Result]) -> Result:

@@ -96,11 +96,10 @@ class Cursor:
         try:
             self._decoder.seek(offset)
             while not self._holds(offset):
-                start = self._decoder.offset
                 block = self._decoder.next_block(NO_END if sequential else stop)
                 if block is None:
                     break
-                self._block_start, self._block = start, block
+                self._block_start, self._block = block
         except (CTWError, BlockingIOError) as error:
             if not self.seekable:  # without a seek, these two leave the decoder where it was
                 self._failure = error if isinstance(error, CTWError) else None

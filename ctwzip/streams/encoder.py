@@ -1,16 +1,18 @@
 """Cut input into blocks, code them in the pool, and lay out the stream. Every way to compress uses it."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any, Protocol
 
 from ctwzip.container.records import pack_whole
 from ctwzip.container.writer import StreamWriter
 from ctwzip.methods import NO_CONTEXT, Context, Progress
-from ctwzip.streams.blocks import CodedBlock, encode_block
+from ctwzip.streams.block.draft import Draft
+from ctwzip.streams.block.encode import CodedBlock, encode_block
+from ctwzip.streams.block.memory import admit_encoding
 from ctwzip.streams.options import Plan, Settings
 from ctwzip.streams.pool import Cost, Pool
 from ctwzip.streams.resources import usable_memory
-from ctwzip.streams.splitter import FixedSplitter, Splitter
+from ctwzip.streams.splitter import FixedSplitter, Splitter, WindowSplitter
 
 
 class Annex(Protocol):
@@ -42,6 +44,7 @@ class Encoder:
         self.size = 0  # of the input so far
         self.payload_size = 0
         self.log_loss = 0.0  # bits
+        self.streams = 0  # of deflate, that were opened
         self.failed = False
         self._finished = False
         self._keeps_complete = False
@@ -52,7 +55,14 @@ class Encoder:
         self._pool: Pool[None, CodedBlock] = Pool(settings, progress)
         self._context = context._replace(dictionary=settings.dictionary)  # of the next block
         self._annex = annex
-        self._splitter: Splitter = FixedSplitter(plan.block_size)
+        self._progress = progress
+        self._reported_early = 0  # of the input that no block has taken yet
+        self._openings: Pool[None, Any] = Pool(settings, progress and self._report_opening)
+        self._splitter: Splitter = (
+            WindowSplitter(plan, settings, self._openings)
+            if plan.window
+            else FixedSplitter(plan, self._openings)
+        )
         self._writer: StreamWriter | None = None  # until a second block begins, the compact form may do
 
     def write(self, data: memoryview) -> None:
@@ -95,12 +105,15 @@ class Encoder:
         self._end_stream()
         # A wrapper's destructor may yet write, when imports no longer work: load what that needs.
         usable_memory()
-        encode_block(self._plan.recipe, b"a sample worth coding " * 9, self._context, verify=False)
+        self._plan = Plan(self._plan.recipe, self._plan.block_size)
+        self._splitter = FixedSplitter(self._plan, self._openings)
+        encode_block(self._plan, Draft.of(b"a sample worth coding " * 9), self._context, verify=False)
 
     def abandon(self) -> None:
         """Stop for good. Input may have been dropped, so the stream must never get its end record."""
         self.failed = True
         self._pool.close()
+        self._openings.close()
 
     def _check_usable(self) -> None:
         if self.failed:
@@ -110,12 +123,16 @@ class Encoder:
 
     def _end_stream(self) -> None:
         try:
-            *blocks, last = self._splitter.finish()
             annexed = self._annex and self._annex.payload()
-            if blocks or annexed:
+            if annexed:
                 self._writer = self._writer or StreamWriter()
+            blocks = self._splitter.finish()
+            last = next(blocks)
             for block in blocks:
-                self._submit_block(block)
+                self._writer = self._writer or StreamWriter()
+                self._submit_block(last)
+                last = block
+            self._splitter = FixedSplitter(self._plan, self._openings)  # which lets the window go
             self._submit_block(last, last=True)
             while self._pool:
                 self._emit_block()
@@ -128,21 +145,38 @@ class Encoder:
             self.abandon()
             raise
         self._pool.close()
+        self._openings.close()
 
-    def _submit_block(self, data: bytes, last: bool = False) -> None:
-        recipe, size = self._plan.recipe, len(data)
-        memory = self._settings.admit_encoding(recipe, size)
-        cost = Cost(memory, size, steps=2 * size if self._verify else size, weight=size)
+    def _report_opening(self, size: int) -> None:
+        self._reported_early += size
+        if self._progress:
+            self._progress(size)
+
+    def _submit_block(self, draft: Draft, last: bool = False) -> None:
+        size, layers = draft.size, draft.layers()
+        memory = admit_encoding(self._plan.recipe, size, layers, self._settings)
+        early = min(self._reported_early, size)
+        self._reported_early -= early
+        steps = len(draft.plain) + (layers.new_size if layers else size) * self._verify
+        cost = Cost(memory, len(draft.plain), steps, weight=size - early)
+        if draft.sharing is not None:
+            self._pool.reserved = min(draft.sharing.offset, draft.sharing.window)
         while not self._pool.has_room(cost):
             self._emit_block()
-        arguments = (recipe, data, self._context, self._verify)
+        arguments = (
+            self._plan,
+            draft if self._verify else draft._replace(sources=()),
+            self._context,
+            self._verify,
+        )
         self._context = self._context._replace(offset=self._context.offset + size)
         self._pool.submit(None, cost, encode_block, *arguments, alone=last)
         if self._pool.is_full:
             self._emit_block()
 
     def _emit_block(self) -> None:
-        coding, payload, log_loss = self._pool.pop()
+        coding, payload, log_loss, streams = self._pool.pop()
+        self.streams += streams
         self.payload_size += len(payload)
         self.log_loss += log_loss
         if self._writer is None:

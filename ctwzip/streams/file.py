@@ -11,19 +11,15 @@ import threading
 from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
+from ctwzip.buffers import as_bytes
 from ctwzip.container.source import Source, can_seek
+from ctwzip.streams.block.memory import admit_encoding
 from ctwzip.streams.cursor import Cursor
 from ctwzip.streams.decoder import NO_END
 from ctwzip.streams.encoder import Encoder
 from ctwzip.streams.exiting import complete_at_exit
 from ctwzip.streams.forking import notice_forks
-from ctwzip.streams.options import (
-    DecodeOptions,
-    EncodeOptions,
-    as_bytes,
-    resolve_decoding,
-    resolve_encoding,
-)
+from ctwzip.streams.options import DecodeOptions, EncodeOptions, resolve_decoding, resolve_encoding
 from ctwzip.streams.paths import Predecessor, inert_twin, source_of
 from ctwzip.streams.sink import Sink
 from ctwzip.streams.text import TextFile
@@ -63,7 +59,7 @@ class CTWFile(io.BufferedIOBase):
             self._cursor = Cursor(Source(self._file) if path is None else source_of(self._file), settings)
         else:
             plan, settings = resolve_encoding(options)
-            settings.admit_encoding(plan.recipe, plan.block_size)
+            admit_encoding(plan.recipe, plan.block_size, None, settings)
             path = self._open(filename, mode[0], "write")
             if mode.startswith("a"):
                 self._prepare_to_append(path)

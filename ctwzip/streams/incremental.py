@@ -7,6 +7,7 @@ import operator
 import threading
 from typing import TYPE_CHECKING, Unpack
 
+from ctwzip.buffers import as_bytes
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Source
 from ctwzip.errors import CTWError, TruncatedError
@@ -14,7 +15,7 @@ from ctwzip.streams.decoder import NO_END, Decoder
 from ctwzip.streams.encoder import Encoder
 from ctwzip.streams.forking import notice_forks
 from ctwzip.streams.levels import DEFAULT_LEVEL
-from ctwzip.streams.options import DecodeOptions, TuningOptions, as_bytes, resolve_decoding, resolve_encoding
+from ctwzip.streams.options import DecodeOptions, TuningOptions, resolve_decoding, resolve_encoding
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -144,4 +145,4 @@ class Decompressor(_Incremental):
                 self._eof = True
                 self._decoder.close()
                 return
-            self._block = memoryview(block)
+            self._block = memoryview(block[1])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from typing import TYPE_CHECKING, Unpack
 
+from ctwzip.buffers import as_bytes
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Source
 from ctwzip.streams.context import context_of
@@ -14,7 +15,6 @@ from ctwzip.streams.levels import DEFAULT_LEVEL
 from ctwzip.streams.options import (
     DecodeOptions,
     TuningOptions,
-    as_bytes,
     checked_integer,
     resolve_decoding,
     resolve_encoding,
@@ -32,9 +32,13 @@ def compress(
     level: from 1, the fastest, to 9, the smallest.
     block_size: the bytes in a block, which is the unit of threads, seeking and salvage.
     memory: the most bytes that a block may take in either direction. It sets the size of the model's table.
+    long: the bytes of earlier blocks that a block may copy from; by default 256 MiB.
+    independent: no block copies from another. This is the default with `block_size` or `memory`.
+    recompress: whether to open the deflate streams of zip, gzip, PDF and PNG files; by default from level 4.
     model, depth: "textbook" is exact binary CTW, whose depth is in bits.
 
-    The options of `decompress` apply too. Of those, only the dictionary changes the output.
+    The options of `decompress` apply too. Of those, only the dictionary changes the output, and a
+    `memlimit` too low for the window, which narrows it.
     """
     output = io.BytesIO()
     encoder = Encoder(*resolve_encoding({"level": level, **options}), output.write, context=context_of(data))

@@ -6,10 +6,14 @@ import operator
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict
 
 from ctwzip import methods
-from ctwzip.container.records import MAX_BLOCK_SIZE
+from ctwzip.buffers import as_bytes
+from ctwzip.container.records import MAX_BLOCK_SIZE, MAX_WINDOW
 from ctwzip.errors import LimitError
-from ctwzip.methods import Dictionary, Recipe
+from ctwzip.methods import MAX_PRIMER_SIZE, Dictionary, Recipe
+from ctwzip.methods.dictionary import use_once
+from ctwzip.streams import levels
 from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_BLOCK_SIZE, TEXTBOOK_DEPTH, choose_level
+from ctwzip.streams.resources import usable_memory
 from ctwzip.streams.sizes import format_need, format_size
 
 if TYPE_CHECKING:
@@ -19,6 +23,7 @@ if TYPE_CHECKING:
 
 DEFAULT_MEMLIMIT = 2 << 30
 MAX_THREADS = 1 << 12
+_SHARE_FOR_WINDOW = 2  # of the machine's memory: Python, the tables of anchors and other blocks need the rest
 MODELS = ("default", "textbook")
 
 
@@ -38,6 +43,9 @@ class TuningOptions(DecodeOptions, total=False):
     depth: int | None
     block_size: int | None
     memory: int | None
+    independent: bool | None
+    long: int | None
+    recompress: bool | None
 
 
 class EncodeOptions(TuningOptions, total=False):
@@ -53,16 +61,12 @@ class Settings(NamedTuple):
     memlimit: int | None
 
     @property
-    def dictionary_size(self) -> int:
-        return 0 if self.dictionary is None else len(self.dictionary.data)
+    def primer_size(self) -> int:
+        """The most of the dictionary that a model reads."""
+        return 0 if self.dictionary is None else min(len(self.dictionary.data), MAX_PRIMER_SIZE)
 
-    def admit_encoding(self, recipe: Recipe, size: int) -> int:
-        """As `admit`, where a small block will not take all that `recipe` allows."""
-        return self.admit(methods.fitted(recipe, size + self.dictionary_size), size, primed=True)
-
-    def admit(self, recipe: Recipe, size: int, primed: bool) -> int:
+    def admit(self, need: int) -> int:
         """Return the memory that a block needs, or refuse it."""
-        need = methods.memory_needed(recipe, size, self.dictionary_size if primed else 0)
         limit = self.memlimit or DEFAULT_MEMLIMIT
         if need > limit:
             raise LimitError(
@@ -70,12 +74,21 @@ class Settings(NamedTuple):
             )
         return need
 
+    def room_for_window(self, need: int) -> int:
+        """The memory that is left for earlier blocks beside one that needs so much. It may be negative."""
+        room = (usable_memory() - need) // _SHARE_FOR_WINDOW
+        return room if self.memlimit is None else min(room, self.memlimit - need)
+
 
 class Plan(NamedTuple):
     """How to compress. With the dictionary, it alone decides the archive's bytes."""
 
     recipe: Recipe
     block_size: int
+    window: int = 0  # the bytes of earlier blocks that can be copied from
+    shortest_copy: int = 0  # 0 for no copies
+    recompresses: bool = False
+    models_arrays: bool = False
 
 
 def resolve_decoding(options: DecodeOptions) -> Settings:
@@ -99,22 +112,23 @@ def resolve_encoding(options: EncodeOptions) -> tuple[Plan, Settings]:
         raise ValueError("depth applies only to the textbook model")
     block_size = given_size or block_size
     if memory is not None:
-        recipe = methods.recipe_within(recipe, memory, block_size, settings.dictionary_size)
-    return Plan(recipe, block_size), settings
+        recipe = methods.recipe_within(recipe, memory, block_size, settings.primer_size)
+    # Layers would take more than `memory`, and would keep the textbook model from being measured.
+    is_bare = model == "textbook" or memory is not None
+    is_thorough = level >= levels.FIRST_THOROUGH_LEVEL and not is_bare
+    window, recompress = _window(options, is_bare), _boolean(options, "recompress")
+    shortest_copy = 0 if is_bare and not window else levels.SHORTEST_COPY
+    recompresses = is_thorough if recompress is None else recompress
+    return Plan(recipe, block_size, window, shortest_copy, recompresses, is_thorough), settings
 
 
-def as_bytes(data: ReadableBuffer) -> memoryview:
-    """View any buffer as its bytes, whatever its shape and item size."""
-    dtype = getattr(data, "dtype", None)
-    if getattr(dtype, "hasobject", False):
-        raise TypeError(f"an array of dtype {dtype} holds references to its items, and not their bytes")
-    try:
-        view = memoryview(data)
-    except ValueError:
-        if dtype is None:
-            raise
-        return memoryview(data.tobytes())  # type: ignore[attr-defined]  # numpy lends no buffer of dates
-    return view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
+def _window(options: EncodeOptions, is_bare: bool) -> int:
+    window, independent = _integer(options, "long", 1, MAX_WINDOW), _boolean(options, "independent")
+    if window and independent:
+        raise ValueError("long and independent exclude each other")
+    if independent is None:
+        independent = is_bare or options.get("block_size") is not None
+    return window or (0 if independent else levels.WINDOW)
 
 
 def _settings(options: DecodeOptions) -> Settings:
@@ -126,6 +140,7 @@ def _settings(options: DecodeOptions) -> Settings:
             kind = type(dictionary).__name__
             raise TypeError(f"dictionary must be bytes-like or a Dictionary, not {kind}") from None
         dictionary = Dictionary(bytes(sample))
+        use_once(dictionary)
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
     threads = _integer(options, "threads", 0, MAX_THREADS) or None  # 0 means all cores, as in xz
@@ -139,6 +154,13 @@ def _refuse_unknown(options: DecodeOptions, known: frozenset[str]) -> None:
 
 def _integer(options: DecodeOptions, name: str, lowest: int, highest: int | None = None) -> int | None:
     return checked_integer(options.get(name), name, lowest, highest)
+
+
+def _boolean(options: DecodeOptions, name: str) -> bool | None:
+    given = options.get(name)
+    if given not in (None, True, False):
+        raise TypeError(f"{name} must be True or False, not {given!r}")
+    return None if given is None else bool(given)
 
 
 def checked_integer(given: object, name: str, lowest: int, highest: int | None = None) -> int | None:

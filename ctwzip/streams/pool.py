@@ -125,6 +125,7 @@ class Pool(Generic[Label, Result]):
         self, settings: Settings, progress: Progress | None = None, *, reads_ahead: bool = False
     ) -> None:
         self._jobs: deque[tuple[Label, _Job[Result]]] = deque()
+        self.reserved = 0  # memory that the pool's owner holds for its jobs
         self._workers: Workers | None = None
         self._settings = settings
         self._progress = progress
@@ -135,6 +136,10 @@ class Pool(Generic[Label, Result]):
 
     def __len__(self) -> int:
         return len(self._jobs)
+
+    @property
+    def memory(self) -> int:
+        return self._memory + self.reserved
 
     @property
     def oldest(self) -> Label:
@@ -224,6 +229,7 @@ class Pool(Generic[Label, Result]):
         if self._spare is None:
             self._spare = min(usable_memory() * 3 // 4, spare_memory()), spare_address_space()
         spare, addresses = self._spare
+        memory += self.reserved
         if addresses is not None and memory + jobs * _THREAD_ADDRESSES + _COMPILER_ADDRESSES > addresses:
             return False
         return memory + _INTERPRETER_MEMORY <= spare and memory <= (self._settings.memlimit or memory)

@@ -11,10 +11,13 @@ from ctwzip.container.salvage.scan import find_records
 from ctwzip.container.source import Source
 from ctwzip.errors import CorruptError, UnsupportedError
 from ctwzip.methods import Progress, Recipe
-from ctwzip.streams.blocks import admit_block, decode_block, recipe_of
+from ctwzip.streams.block.decode import Decoded, Undecoded, decode_block, steps_of
+from ctwzip.streams.block.memory import admit_block, recipe_of
+from ctwzip.streams.borrowing import Borrower
 from ctwzip.streams.decoder import too_much_output
 from ctwzip.streams.options import Settings
 from ctwzip.streams.pool import Cost, Pool
+from ctwzip.streams.window import Window, sharing_of
 
 _FILL_SIZE = 1 << 20
 # A few forged or damaged bytes can claim any gap. Unless a limit is given, all gaps together get this many
@@ -77,6 +80,16 @@ class Output:
                 self._mended[offset - shift] = offset - shift + len(data)
 
 
+def _intact_runs(
+    offset: int, block: Undecoded, decoded: Decoded, window: Window, settings: Settings
+) -> list[tuple[int, bytes]]:
+    if decoded.data is None:
+        return Borrower(block, offset, decoded.new, window, settings, lambda _: None).salvage()
+    if sharing := sharing_of(block.coding):
+        window.keep(offset, sharing, decoded.own, admit_block(block.coding, settings))
+    return [(offset, decoded.data)]
+
+
 def salvage(
     source: Source,
     settings: Settings,
@@ -96,7 +109,8 @@ def salvage(
     source.fill(LONGEST_SIGNATURE)
     head = source.copy(0, LONGEST_SIGNATURE)
     claimed = 0  # by the blocks so far, which bounds the work even if none of them decodes
-    pool: Pool[int, bytes] = Pool(settings, progress)
+    pool: Pool[tuple[int, Undecoded], Decoded] = Pool(settings, progress)
+    window = Window(settings)
 
     def room() -> int:
         """The zeros that may still be written."""
@@ -115,13 +129,21 @@ def salvage(
             output.offset = offset
 
     def put_oldest() -> None:
-        offset = pool.oldest
+        (offset, block), waiting = pool.oldest, len(pool)
         try:
-            data = pool.pop()
+            runs = _intact_runs(offset, block, pool.pop(), window, settings)
         except CorruptError as error:
-            pool.discard()
+            if len(pool) == waiting:
+                pool.discard()
             note(str(error))
             return
+        pool.reserved = window.size
+        if sum(len(run) for _, run in runs) < block.coding.size:
+            note(f"the block at offset {block.position} copies from a block that is lost")
+        for start, run in runs:
+            put(start, run)
+
+    def put(offset: int, data: bytes) -> None:
         if offset < output.offset:
             output.mend(offset, data)
             return
@@ -141,14 +163,13 @@ def salvage(
         claimed += coding.size
         if max_output is not None and claimed > max_output:
             raise too_much_output(max_output)
-        cost = Cost(admit_block(coding, settings), coding.size, coding.size, record.size)
+        cost = Cost(admit_block(coding, settings), coding.size, steps_of(coding), record.size)
         while not pool.has_room(cost):
             put_oldest()
         if announce is not None:
             announce(recipe_of(coding))
-        pool.submit(
-            block.offset, cost, decode_block, coding, block.payload, settings.dictionary, record.position
-        )
+        undecoded = Undecoded(coding, block.payload, settings.dictionary, record.position)
+        pool.submit((block.offset, undecoded), cost, decode_block, undecoded)
 
     placer = Placer(note, room)
     try:

@@ -154,11 +154,6 @@ def test_a_dictionary_unlike_the_data(method, sample, size):
     assert size_of(method, text(size), dictionary=Dictionary(sample)) < size
 
 
-def test_too_large_a_dictionary():
-    with pytest.raises(LimitError, match="16 MiB"):
-        Dictionary(bytes(methods.MAX_DICTIONARY_SIZE + 1))
-
-
 @pytest.mark.parametrize(
     ("payload", "cause"),
     [

@@ -14,7 +14,7 @@ import threading
 import pytest
 
 import ctwzip
-from ctwzip.streams import blocks, decoder, encoder
+from ctwzip.streams import decoder, encoder
 from tests.archives import noise, text
 
 OPTIONS = {"level": 1, "block_size": 150}
@@ -285,8 +285,8 @@ def test_threads_that_find_no_memory_give_way_to_the_caller(monkeypatch):
 
         return attempt
 
-    monkeypatch.setattr(encoder, "encode_block", only_in_the_main_thread(blocks.encode_block))
-    monkeypatch.setattr(decoder, "decode_block", only_in_the_main_thread(blocks.decode_block))
+    monkeypatch.setattr(encoder, "encode_block", only_in_the_main_thread(encoder.encode_block))
+    monkeypatch.setattr(decoder, "decode_block", only_in_the_main_thread(decoder.decode_block))
     assert ctwzip.compress(DATA, **OPTIONS, threads=3) == ARCHIVE
     assert ctwzip.decompress(ARCHIVE, threads=3) == DATA
     assert len(set(failures)) == 2

@@ -17,9 +17,10 @@ from hypothesis import strategies as st
 import ctwzip
 from ctwzip import methods
 from ctwzip.container.records import MAX_BLOCK_SIZE, Coding, pack_block, pack_start, pack_whole
-from ctwzip.streams import blocks
+from ctwzip.streams.block.draft import Draft
+from ctwzip.streams.block.encode import encode_block
 from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS, MIB, TEXTBOOK_BLOCK_SIZE
-from ctwzip.streams.options import DEFAULT_MEMLIMIT, resolve_encoding
+from ctwzip.streams.options import DEFAULT_MEMLIMIT, Plan, resolve_encoding
 from tests.archives import Pipe, assemble, coded_blocks, flip, noise, split, text
 
 DATA = text(2000)
@@ -167,7 +168,7 @@ def test_the_default_limit_is_above_what_any_level_needs():
 @pytest.mark.parametrize("memory", [40 * MIB, 100 * MIB, 1024 * MIB])
 def test_memory_bounds_what_a_block_needs(memory):
     plan, _ = resolve_encoding({"memory": memory, "block_size": 2 * MIB})
-    assert memory / 4 < methods.memory_needed(*plan) <= memory
+    assert memory / 4 < methods.memory_needed(plan.recipe, plan.block_size) <= memory
 
 
 def test_a_greedy_header_is_refused_before_its_payload_arrives():
@@ -196,7 +197,7 @@ def test_verification_catches_a_block_that_would_not_decode(monkeypatch):
     encode = methods.encode
     monkeypatch.setattr(methods, "encode", lambda recipe, data, *rest: encode(recipe, flip(data, 5), *rest))
     with pytest.raises(ctwzip.CTWError, match="verification failed"):
-        blocks.encode_block(LEVELS[1].recipe, DATA, methods.NO_CONTEXT, verify=True)
+        encode_block(Plan(LEVELS[1].recipe, len(DATA)), Draft.of(DATA), methods.NO_CONTEXT, verify=True)
 
 
 @pytest.mark.parametrize("options", [{"level": 1}, {}, {"level": 9}, {"model": "textbook"}], ids=str)

@@ -47,9 +47,11 @@ def compress(
         raise
     size, written = encoder.size, target.transferred
     rate = f", {8 * written / size:.3f} bits/byte" if size else ""
+    plural = "" if encoder.streams == 1 else "s"
+    opened = f", {encoder.streams} deflate stream{plural} opened" if encoder.streams else ""
     return (
         f"{size} -> {written} bytes{rate} (log loss {encoder.log_loss / 8:.1f} bytes, "
-        f"coded {encoder.payload_size}, container {written - encoder.payload_size})"
+        f"coded {encoder.payload_size}, container {written - encoder.payload_size}){opened}"
     )
 
 

@@ -6,10 +6,10 @@ import click
 
 from ctwzip.cli.compress.request import SUFFIX
 from ctwzip.cli.parameters import PATH, Size, flag
-from ctwzip.container.records import MAX_BLOCK_SIZE
+from ctwzip.container.records import MAX_BLOCK_SIZE, MAX_WINDOW
 from ctwzip.methods import MAX_DEPTH
 from ctwzip.streams.decoder import NO_END
-from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH
+from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH, WINDOW
 from ctwzip.streams.options import DEFAULT_MEMLIMIT, MAX_THREADS, MODELS
 from ctwzip.streams.sizes import format_size
 
@@ -59,7 +59,12 @@ WRITING = [
     ),
 ]
 CODING = [
-    click.Option(["-D", "--dictionary"], type=PATH, metavar="FILE", help="Prime the model with a sample."),
+    click.Option(
+        ["-D", "--dictionary"],
+        type=PATH,
+        metavar="FILE",
+        help="Start from a sample, or from an earlier version.",
+    ),
     click.Option(
         ["-T", "--threads"],
         type=click.IntRange(0, MAX_THREADS),
@@ -70,6 +75,11 @@ CODING = [
         ["-M", "--memlimit"],
         type=Size(),
         help=f"Refuse blocks that need more memory; by default {format_size(DEFAULT_MEMLIMIT)}.",
+    ),
+    click.Option(
+        ["--long"],
+        type=Size(highest=MAX_WINDOW),
+        help=f"Find, or allow, repeats this far back; by default {format_size(WINDOW)}.",
     ),
     click.Option(["--scheduler"], metavar="ADDRESS", help="Send the blocks to a Dask cluster."),
 ]
@@ -82,6 +92,12 @@ COMPRESSING = [
         help=f"Override the level's block size; at most {format_size(MAX_BLOCK_SIZE)}.",
     ),
     click.Option(["--memory"], type=Size(), help="Override the memory that the level gives a block."),
+    flag("--independent", help="Let no block copy from another, as with --block-size or --memory."),
+    click.Option(
+        ["--recompress/--no-recompress"],
+        default=None,
+        help="Open zip, gzip, PDF and PNG streams, and restore them bit for bit; by default from -4.",
+    ),
     click.Option(["--model"], type=click.Choice(MODELS), help="textbook is exact binary CTW."),
     click.Option(
         ["--depth"],

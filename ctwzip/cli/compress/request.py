@@ -28,6 +28,9 @@ class Request(NamedTuple):
     depth: int | None = None
     block_size: int | None = None
     memory: int | None = None
+    independent: bool = False
+    long: int | None = None
+    recompress: bool | None = None
     verify: bool = False
     dictionary: str | None = None
     threads: int | None = None
@@ -101,6 +104,7 @@ class Request(NamedTuple):
             (self.quick and self.action != "test", "--quick needs -t"),
             (self.json and self.action != "list", "--json needs -l"),
             (self.members and self.action != "list", "--members needs -l"),
+            (self.independent and self.long is not None, "--independent and --long exclude each other"),
             (self.depth is not None and self.model != "textbook", "--depth needs --model textbook"),
         ):
             if wrong:

@@ -2,6 +2,7 @@
 
 import abc
 import contextlib
+import io
 import os
 from collections.abc import Iterator
 from typing import NoReturn
@@ -12,14 +13,17 @@ from ctwzip.cli.compress.feedback import Feedback
 from ctwzip.cli.compress.request import Request
 from ctwzip.cli.messages import FAILURES, explain, say
 from ctwzip.cli.signals import run_guarded
-from ctwzip.errors import LimitError
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal, errors_naming
 from ctwzip.files.inputs import STANDARD, STDIN_NAME, open_input
 from ctwzip.files.system import is_terminal
-from ctwzip.methods import MAX_DICTIONARY_SIZE, Dictionary
-from ctwzip.streams.options import resolve_encoding
+from ctwzip.methods import Dictionary
+from ctwzip.methods.dictionary import use_once
+from ctwzip.streams.options import DEFAULT_MEMLIMIT, resolve_encoding
 from ctwzip.streams.resources import return_freed_blocks
+from ctwzip.streams.sizes import format_size
+
+_READ_SIZE = 1 << 20
 
 
 class Task(abc.ABC):
@@ -85,7 +89,10 @@ class Task(abc.ABC):
                 "memory": request.memory if self._compressing else None,
                 "dictionary": self._read_dictionary(),
                 "threads": request.threads,
-                "memlimit": request.memlimit,
+                "memlimit": request.memlimit or (None if self._compressing else self._limit_for_long()),
+                "independent": request.independent or None,
+                "long": request.long,
+                "recompress": request.recompress,
             }
         )
         if request.scheduler is not None and request.runs_models:
@@ -93,13 +100,21 @@ class Task(abc.ABC):
 
             self._settings = self._settings._replace(executor=stack.enter_context(connect(request.scheduler)))
 
+    def _limit_for_long(self) -> int | None:
+        return self._request.long and self._request.long + DEFAULT_MEMLIMIT
+
     def _read_dictionary(self) -> Dictionary | None:
-        path = self._request.dictionary
+        request, path = self._request, self._request.dictionary
         if path is None:
             return None
+        limit, data = max(request.long or 0, request.memlimit or 0, DEFAULT_MEMLIMIT), io.BytesIO()
         with errors_naming(f"dictionary {path}"), open(path, "rb") as file:
-            self._protected.append(os.fstat(file.fileno()))
-            try:
-                return Dictionary(file.read(MAX_DICTIONARY_SIZE + 1))
-            except LimitError as error:
-                raise Refusal(str(error), path) from None
+            self._protected.append(status := os.fstat(file.fileno()))
+            while max(status.st_size, data.tell()) <= limit and (chunk := file.read(_READ_SIZE)):
+                data.write(chunk)
+        if max(status.st_size, data.tell()) > limit:
+            raise Refusal(f"a dictionary of more than {format_size(limit)} needs a larger --long", path)
+        dictionary = Dictionary(data.getvalue())
+        if request.memlimit or not (request.recursive or len(request.files) > 1):
+            use_once(dictionary)
+        return dictionary

@@ -4,7 +4,7 @@ import contextlib
 from typing import NamedTuple
 
 from ctwzip.coding.loss import log_loss
-from ctwzip.methods.dictionary import Dictionary, remembered
+from ctwzip.methods.dictionary import Dictionary, is_kept, remembered
 from ctwzip.methods.engine import state as states
 from ctwzip.methods.engine import tree
 from ctwzip.methods.engine.kernels.layout import Shape, State, Tape
@@ -14,7 +14,7 @@ from ctwzip.native import Buffer, Kernel
 from ctwzip.native.chunked import Progress, run_in_chunks, silenced
 
 CHUNK = 32768
-LARGEST_KEPT_TABLE_BITS = 26  # a dictionary keeps primed states up to this size
+LARGEST_KEPT_TABLE_BITS = 26  # unless the caller keeps the dictionary, and so bears its memory
 
 
 SHAPES = {"fast": Shape(6, 0, 0), "default": Shape(8, 1, 4), "strong": Shape(32, 2, 8)}
@@ -63,7 +63,9 @@ class Run(NamedTuple):
         return run_in_chunks(step, size, CHUNK, progress)
 
     def _state(self) -> contextlib.AbstractContextManager[State]:
-        if self.dictionary is None or self.table_bits > LARGEST_KEPT_TABLE_BITS:
+        if self.dictionary is None or (
+            self.table_bits > LARGEST_KEPT_TABLE_BITS and not is_kept(self.dictionary)
+        ):
             return contextlib.nullcontext(self._first_state())
         key = (self.model, self.profile.record_length, self.profile.tree, self.table_bits)
         return remembered(self.dictionary, key, lambda: states.Primed(self._first_state())).copy()

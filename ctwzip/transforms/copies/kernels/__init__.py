@@ -1,0 +1,1 @@
+"""The jitted code that finds copies, codes their list and carries them out."""

@@ -6,12 +6,19 @@ from ctwzip.methods import Context, Dictionary
 from ctwzip.methods.forest import model, survey
 from ctwzip.methods.forest.plan import Stretch
 from ctwzip.methods.registry import METHODS
+from ctwzip.streams.levels import LEVELS
 from ctwzip.transforms import repeats
 from tests import inputs
 from tests.archives import noise, text
 from tests.reference import samples
 
 FAMILIES = {"lines": 6, "best": 7, "extreme": 8}
+# The levels from 4 up, with the first engine alone.
+WITHOUT_FOREST = {
+    number: level._replace(recipe=level.recipe._replace(method=METHODS[level.recipe.method].stand_in.method))
+    for number, level in LEVELS.items()
+    if number >= 4
+}
 SOURCE = b'int main(void) {\n\tif (x_1[i] > 0) puts("Extraordinarily GOOD, isn\'t it?");\r\n  }\n'
 
 

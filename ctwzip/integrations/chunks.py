@@ -14,8 +14,8 @@ DEFAULT_LEVEL = 6
 
 def checked_level(level: object) -> int:
     """Refuse a bad level when the array is defined, not when its first chunk is written."""
-    if isinstance(level, bool) or not isinstance(level, SupportsIndex) or not 1 <= int(level) <= 9:
-        raise ValueError(f"level must be a whole number from 1 to 9, not {level!r}")
+    if isinstance(level, bool) or not isinstance(level, SupportsIndex) or not 1 <= int(level) <= 10:
+        raise ValueError(f"level must be a whole number from 1 to 10, not {level!r}")
     return int(level)  # JSON takes no numpy integer
 
 

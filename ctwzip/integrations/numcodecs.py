@@ -13,7 +13,7 @@ __all__ = ["CTW"]
 
 
 class CTW(Codec):  # type: ignore[misc]
-    """Compresses each chunk at `level`, from 1 to 9."""
+    """Compresses each chunk at `level`, from 1 to 10."""
 
     codec_id = chunks.CODEC_NAME
 

@@ -19,7 +19,7 @@ __all__ = ["CTWCodec"]
 
 @dataclass(frozen=True)
 class CTWCodec(BytesBytesCodec):
-    """Compresses each chunk at `level`, from 1 to 9."""
+    """Compresses each chunk at `level`, from 1 to 10."""
 
     is_fixed_size = False
 

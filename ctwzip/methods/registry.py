@@ -69,11 +69,17 @@ def fitted(recipe: Recipe, size: int) -> Recipe:
     return Recipe(recipe.method, _method(recipe).fitted(recipe.parameter, size))
 
 
+def frugal(recipe: Recipe) -> Recipe:
+    """Return the recipe that stands in where memory is too short for this one. It may be the same."""
+    method = _method(recipe)
+    return recipe._replace(method=method.stand_in.method) if isinstance(method, Forest) else recipe
+
+
 def recipe_within(recipe: Recipe, memory: int, size: int, dictionary_size: int = 0) -> Recipe:
     """Give `recipe` the largest table with which a block needs at most `memory`, or raise LimitError."""
     method = _method(recipe)
     if isinstance(method, Forest) and not method.fits(memory, size, dictionary_size):
-        recipe = recipe._replace(method=method.stand_in.method)
+        recipe = frugal(recipe)
     for parameter in _method(recipe).choices(recipe.parameter):
         candidate = Recipe(recipe.method, parameter)
         needed = memory_needed(candidate, size, dictionary_size)

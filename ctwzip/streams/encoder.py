@@ -154,7 +154,7 @@ class Encoder:
 
     def _submit_block(self, draft: Draft, last: bool = False) -> None:
         size, layers = draft.size, draft.layers()
-        memory = admit_encoding(self._plan.recipe, size, layers, self._settings)
+        recipe, memory = admit_encoding(self._plan.recipe, size, layers, self._settings)
         early = min(self._reported_early, size)
         self._reported_early -= early
         steps = len(draft.plain) + (layers.new_size if layers else size) * self._verify
@@ -164,7 +164,7 @@ class Encoder:
         while not self._pool.has_room(cost):
             self._emit_block()
         arguments = (
-            self._plan,
+            self._plan._replace(recipe=recipe),
             draft if self._verify else draft._replace(sources=()),
             self._context,
             self._verify,

@@ -22,6 +22,7 @@ LEVELS = {
     7: Level(Recipe(BEST, 27), 8 * MIB),
     8: Level(Recipe(BEST, 28), 8 * MIB),
     9: Level(Recipe(BEST, 29), 16 * MIB),
+    10: Level(Recipe(EXTREME, 30), 16 * MIB),
 }
 DEFAULT_LEVEL, BEST_LEVEL, EXTREME_LEVEL = 6, 9, 10
 FIRST_THOROUGH_LEVEL = 4  # from here up, deflate streams are opened and arrays get their own model

@@ -70,9 +70,9 @@ def test_numcodecs_takes_any_contiguous_array_and_decodes_in_place(values):
 
 
 @pytest.mark.parametrize("codec", CODECS.values())
-@pytest.mark.parametrize("level", [0, 10, "6", 6.0, True])
+@pytest.mark.parametrize("level", [0, 11, "6", 6.0, True])
 def test_a_bad_level_is_refused_at_once(codec, level):
-    with pytest.raises(ValueError, match="from 1 to 9"):
+    with pytest.raises(ValueError, match="from 1 to 10"):
         codec(level=level)
 
 

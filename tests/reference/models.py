@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-FOLDER = Path(__file__).parents[2] / "ctwzip" / "methods" / "models"
+FOLDER = Path(__file__).parents[2] / "ctwzip" / "methods" / "engine" / "models"
 
 
 @cache

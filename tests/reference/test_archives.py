@@ -9,6 +9,7 @@ import pytest
 import ctwzip
 from ctwzip import methods
 from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
+from tests.forests import WITHOUT_FOREST
 from tests.reference import container, samples, textbook
 from tests.reference.decoder import decompress
 from tests.reference.engine import FAMILIES, Engine
@@ -20,8 +21,8 @@ each_family = pytest.mark.parametrize("level", [1, 6, 9])
 
 @pytest.fixture(autouse=True)
 def engine_at_every_level(monkeypatch):
-    """tests/methods/test_sorting.py holds the other method of levels 1 to 3 to its page."""
-    for number, level in WITHOUT_SORTING.items():
+    """In tests/methods, test_sorting.py and test_forest.py hold the other methods to their pages."""
+    for number, level in (WITHOUT_SORTING | WITHOUT_FOREST).items():
         monkeypatch.setitem(LEVELS, number, level)
 
 

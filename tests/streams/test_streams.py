@@ -190,7 +190,13 @@ def test_compression_keeps_the_limit_too():
 
 
 def test_a_small_input_is_charged_for_the_small_table_that_it_gets():
-    assert ctwzip.compress(DATA, 9, memlimit=8 * MIB) == ctwzip.compress(DATA, 9)
+    assert ctwzip.compress(DATA, 9, memlimit=64 * MIB) == ctwzip.compress(DATA, 9)
+
+
+def test_a_limit_too_small_for_the_networks_does_without_them():
+    archive = ctwzip.compress(DATA, 9, memlimit=8 * MIB)
+    assert archive != ctwzip.compress(DATA, 9)
+    assert ctwzip.decompress(archive, memlimit=8 * MIB) == DATA
 
 
 def test_verification_catches_a_block_that_would_not_decode(monkeypatch):

@@ -62,16 +62,17 @@ def test_each_ablation_changes_the_model(prose, tool, trees):
 
 def test_the_forests_tuner_trains_a_network_that_helps(tmp_path, monkeypatch):
     monkeypatch.setitem(designs.NETWORKS, "text", designs.NETWORKS["text"]._replace(row_bits=12))
-    (tmp_path / "text").write_bytes(text(100_000))
+    language = text(110_000)
+    (tmp_path / "text").write_bytes(language[:100_000])
     for number, name in enumerate(designs.PROSE):
-        (tmp_path / name).write_bytes(text(2000, number + 1))
+        (tmp_path / name).write_bytes(language[100_000 + 2000 * number :][:2000])
     for name in "ab":
         succeed(forest.main, tmp_path, tmp_path, tmp_path / name, "best-prose")
     first, second = ({path.name: path.read_bytes() for path in (tmp_path / name).iterdir()} for name in "ab")
     assert first == second
     spec = json.loads(first["best-prose.json"])
     trained, without = (
-        models.learn(model.Model(each, str(tmp_path / "a")), text(500, 9))[1]
+        models.learn(model.Model(each, str(tmp_path / "a")), language[-500:])[1]
         for each in (spec, spec | {"embeddings": []})
     )
     assert trained < 0.8 * without

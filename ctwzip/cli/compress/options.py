@@ -9,7 +9,7 @@ from ctwzip.cli.parameters import PATH, Size, flag
 from ctwzip.container.records import MAX_BLOCK_SIZE, MAX_WINDOW
 from ctwzip.methods import MAX_DEPTH
 from ctwzip.streams.decoder import NO_END
-from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH, WINDOW
+from ctwzip.streams.levels import BEST_LEVEL, DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH, WINDOW
 from ctwzip.streams.options import DEFAULT_MEMLIMIT, MAX_THREADS, MODELS
 from ctwzip.streams.sizes import format_size
 
@@ -31,7 +31,7 @@ def _level(level: int) -> click.Option:
     names, text = {
         min(LEVELS): (["--fast"], "Compress fastest."),
         DEFAULT_LEVEL: ([], "The default level. Any digit from 1 to 9 is one."),
-        max(LEVELS): (["--best"], "Compress smallest."),
+        BEST_LEVEL: (["--best"], "Compress smaller, and slowly."),
     }.get(level, ([], None))
     return click.Option(
         [f"-{level}", *names, "level"], flag_value=level, type=int, help=text, hidden=not text
@@ -85,7 +85,8 @@ CODING = [
 ]
 COMPRESSING = [
     click.Option(["-0", "level"], flag_value=min(LEVELS), type=int, hidden=True),
-    *map(_level, LEVELS),
+    *map(_level, range(min(LEVELS), BEST_LEVEL + 1)),
+    flag("-e", "--extreme", help="Compress smallest, at a third of the speed of -9. It overrides a digit."),
     click.Option(
         ["--block-size"],
         type=Size(highest=MAX_BLOCK_SIZE),

@@ -24,6 +24,7 @@ class Request(NamedTuple):
     quiet: bool = False
     verbose: bool = False
     level: int | None = None
+    extreme: bool = False
     model: Literal["default", "textbook"] | None = None
     depth: int | None = None
     block_size: int | None = None

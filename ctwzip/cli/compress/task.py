@@ -19,6 +19,7 @@ from ctwzip.files.inputs import STANDARD, STDIN_NAME, open_input
 from ctwzip.files.system import is_terminal
 from ctwzip.methods import Dictionary
 from ctwzip.methods.dictionary import use_once
+from ctwzip.streams.levels import EXTREME_LEVEL
 from ctwzip.streams.options import DEFAULT_MEMLIMIT, resolve_encoding
 from ctwzip.streams.resources import return_freed_blocks
 from ctwzip.streams.sizes import format_size
@@ -82,7 +83,7 @@ class Task(abc.ABC):
         request = self._request
         self._plan, self._settings = resolve_encoding(
             {
-                "level": request.level,
+                "level": EXTREME_LEVEL if request.extreme else request.level,
                 "model": request.model,
                 "depth": request.depth,
                 "block_size": request.block_size,

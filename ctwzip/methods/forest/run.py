@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ctwzip.coding.loss import log_loss
-from ctwzip.methods.dictionary import Dictionary, remembered
+from ctwzip.methods.dictionary import Dictionary, is_kept, remembered
 from ctwzip.methods.engine import tree
 from ctwzip.methods.engine.run import LARGEST_KEPT_TABLE_BITS
 from ctwzip.methods.engine.state import Primed
@@ -88,7 +88,9 @@ class Run(NamedTuple):
     @contextlib.contextmanager
     def _start(self) -> Iterator[tuple[Memory, Weights]]:
         first = self.stretches[0]._replace(length=0)
-        if self.dictionary is None or self.table_bits > LARGEST_KEPT_TABLE_BITS:
+        if self.dictionary is None or (
+            self.table_bits > LARGEST_KEPT_TABLE_BITS and not is_kept(self.dictionary)
+        ):
             yield self._prime(first)
             return
 

@@ -2,7 +2,7 @@
 
 from ctwzip import methods
 from ctwzip.container.records import HAS_ARRAYS, HAS_SEGMENTS, Coding, Layers
-from ctwzip.errors import DictionaryError
+from ctwzip.errors import DictionaryError, LimitError
 from ctwzip.methods import Recipe
 from ctwzip.streams.options import Settings
 from ctwzip.transforms.copies.kernels.layout import COPY_BYTES
@@ -33,10 +33,20 @@ def memory_needed(recipe: Recipe, size: int, layers: Layers | None, primer_size:
     return max(stages) + layers.plain_size - layers.new_size + 2 * COPY_BYTES * layers.copies
 
 
-def admit_encoding(recipe: Recipe, size: int, layers: Layers | None, settings: Settings) -> int:
-    """Return the memory that encoding needs, or refuse. A small block takes less than `recipe` allows."""
-    fitted = methods.fitted(recipe, (layers.new_size if layers else size) + settings.primer_size)
-    return settings.admit(memory_needed(fitted, size, layers, settings.primer_size))
+def admit_encoding(
+    recipe: Recipe, size: int, layers: Layers | None, settings: Settings
+) -> tuple[Recipe, int]:
+    """Return the recipe, or its stand-in if only that is within the limit, and the memory that it needs."""
+
+    def admit(recipe: Recipe) -> tuple[Recipe, int]:
+        # A small block will not take all that the recipe allows.
+        fitted = methods.fitted(recipe, (layers.new_size if layers else size) + settings.primer_size)
+        return recipe, settings.admit(memory_needed(fitted, size, layers, settings.primer_size))
+
+    try:
+        return admit(recipe)
+    except LimitError:
+        return admit(methods.frugal(recipe))
 
 
 def reach_of(coding: Coding) -> int:

@@ -27,9 +27,17 @@ class Inflater:
         self._plain.view[: len(history)] = history
         return self._read(data, bit, len(history))
 
+    def bytes_for(self, data: bytes, bit: int, history: bytes, plain_size: int) -> int:
+        """Return how many bytes of `data` inflate to just under `plain_size`, the history included."""
+        self._plain.view[: len(history)] = history
+        READ(data, bit, len(history), self._plain.part(0, plain_size), self._script, self._state)
+        return self._report().stop_bit // 8
+
     def _read(self, data: bytes, at: int, history: int) -> tuple[int, Report]:
-        status = READ(data, at, history, self._plain, self._script, self._state)
-        return status, Report(*REPORT.unpack_from(self._state.view))
+        return READ(data, at, history, self._plain, self._script, self._state), self._report()
+
+    def _report(self) -> Report:
+        return Report(*REPORT.unpack_from(self._state.view))
 
     def plain(self, report: Report) -> bytes:
         return bytes(self._plain.view[: report.plain_size])

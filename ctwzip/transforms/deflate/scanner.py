@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ctwzip.transforms.deflate.inflater import Inflater
 from ctwzip.transforms.deflate.kernels import layout
 from ctwzip.transforms.deflate.limits import MAX_EXPANSION
-from ctwzip.transforms.deflate.parts import Rest
+from ctwzip.transforms.deflate.parts import Rest, StreamRest
 from ctwzip.transforms.deflate.survey import Find, OutOfRoomError, Scope, Survey
 
 SLICE = 1 << 17  # bytes that are searched at a time
@@ -36,6 +36,7 @@ class Scanner:
         self._held = bytearray()
         self._span = 0  # bytes that the next survey takes; 0 while there is no stream at the first held byte
         self._rest: Rest | None = None
+        self._stops_before_inner = False  # the span was narrowed to that end
         self._allowance = FIRST_ALLOWANCE * limit  # bytes that may still be inflated
 
     @functools.cached_property
@@ -91,16 +92,18 @@ class Scanner:
         finds = self._gathered(self._first(span), Scope(goes_on=len(self._held) > span))
         self._allowance -= survey.spent
         may_cut = self._limit >= LEAST_LIMIT_TO_CUT and self._allowance >= 0
-        if finds is None and may_cut and span > 1:
-            self._span //= 2
+        if may_cut and (narrower := self._narrower(finds)):
+            self._span = narrower
             return
+        inner_follows, self._stops_before_inner = self._stops_before_inner, False
         self._span, self._rest = 0, None
         if not finds or (finds[0].cut and not may_cut):
             yield Segment(self._take(1))
         elif finds[0].cut:
             if finds[0].rest:
                 fitting = span * survey.room * FILL_PERCENT // (100 * max(survey.spent, 1))
-                self._span, self._rest = min(max(fitting, 1), self._widest), finds[0].rest
+                self._span = self._widest if inner_follows else min(max(fitting, 1), self._widest)
+                self._rest = finds[0].rest
             yield Segment(self._take(max(finds[0].end, 1)), finds[0].part is not None, rest, cut=True)
         else:
             opened = max((find.end for find in finds if find.part), default=0)
@@ -108,6 +111,16 @@ class Scanner:
                 yield Segment(self._take(opened), True, rest)
             if finds[-1].end > opened:
                 yield Segment(self._take(finds[-1].end - opened))
+
+    def _narrower(self, finds: list[Find] | None) -> int:
+        """Return a better span, or 0. Inner streams are kept whole if they can be, so that copies match."""
+        rest = finds[0].rest if finds else None
+        if finds is None or (isinstance(rest, StreamRest) and rest.inner is not None):
+            span = self._survey.cut_before_inner()
+            if 0 < span < self._span:
+                self._stops_before_inner = True
+                return span
+        return self._span // 2 if finds is None else 0
 
     def _gathered(self, data: bytes, scope: Scope) -> list[Find] | None:
         """Return the first find and its whole neighbours, or None if there is no room for the first.

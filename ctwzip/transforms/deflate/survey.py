@@ -13,6 +13,7 @@ from ctwzip.transforms.deflate.parts import Chunks, ChunksRest, Part, Rest, Rows
 from ctwzip.transforms.deflate.profiles import WINDOW_BITS
 
 ZLIB_HEADER_BYTES = 2
+AT_THE_START = 1024  # plain bytes; a cut before an inner stream leaves up to a match's length before it
 
 
 class OutOfRoomError(Exception):
@@ -41,6 +42,21 @@ class Survey:
     def __init__(self, room: int, progress: Progress | None = None) -> None:
         self.room, self.spent, self._inflater = room, 0, Inflater(room)
         self._progress = progress  # is told of no bytes, but may abandon the survey
+        self._outer: tuple[bytes, int, StreamRest] | None = None  # the latest outermost stream, and its start
+        self._inner_at = 0  # the latest signature in that stream's content
+
+    def cut_before_inner(self) -> int:
+        """Return where to cut the latest outermost stream so that the latest one within it is left out.
+
+        That is 0 if there is none, or if nothing comes before it.
+        """
+        if self._outer is None:
+            return 0
+        data, start, rest = self._outer
+        if self._inner_at < len(rest.history) + AT_THE_START:
+            return 0
+        size = self._inflater.bytes_for(data, 8 * start + rest.first_bit, rest.history, self._inner_at)
+        return max(size - len(rest.carry), 0)
 
     def finds(self, data: bytes, rest: Rest | None, scope: Scope, at: int = 0) -> Iterator[Find]:
         """Resume `rest` at `at`, then follow each signature up to the first part that is cut."""
@@ -55,6 +71,8 @@ class Survey:
             status, report = self._inflater.search(data, find.end)
             if status == layout.NOTHING:
                 return
+            if scope.nesting == 1:
+                self._inner_at = report.signature
             if report.wrapper == layout.PNG:
                 find = self._png(data, report.start, scope)
             else:
@@ -77,6 +95,8 @@ class Survey:
 
     def _stream(self, data: bytes, status: int, report: Report, rest: StreamRest, scope: Scope) -> Find:
         """Make a part of what the inflater has just read."""
+        if scope.nesting == 0:
+            self._outer, self._inner_at = (data, report.start, rest), 0
         self.spent += max(report.plain_size, report.script_size)
         if status == layout.FULL or self.spent > self.room:
             raise OutOfRoomError

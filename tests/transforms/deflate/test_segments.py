@@ -90,6 +90,12 @@ def test_streams_are_followed_within_a_long_stream(through):
     assert sum(LOG[at : at + 1000] in outcome.plain for at in range(0, len(LOG), 7000)) == 100
 
 
+def test_an_inner_stream_that_fits_is_not_cut(through):
+    files = [text(50_000, seed) for seed in range(12)]
+    plain = through(gzipped(tarred([gzipped(file) for file in files])), LIMIT).plain
+    assert all(file in plain for file in files)
+
+
 def test_copies_of_a_file_give_the_same_plain_bytes(through):
     file = gzipped(LOG)
     assert through(file + noise(777) + file, LIMIT).plain.count(through(file, LIMIT).plain) == 2

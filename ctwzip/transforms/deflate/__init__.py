@@ -6,7 +6,7 @@ back. docs/methods/deflate.md is the specification.
 
 from collections.abc import Callable
 
-from ctwzip.transforms.deflate import corrections, inflater, rows
+from ctwzip.transforms.deflate import corrections, inflater, lookout, rows
 from ctwzip.transforms.deflate.opening import Opened, open_segment
 from ctwzip.transforms.deflate.restoring import memory_needed, restore
 from ctwzip.transforms.deflate.scanner import Scanner, Segment
@@ -16,5 +16,5 @@ __all__ = ["Opened", "Scanner", "Segment", "memory_needed", "open_segment", "pre
 
 def prepare(decoding: bool, on_compile: Callable[[], None] | None = None) -> None:
     """Load all kernels of a direction now. Otherwise each is loaded when the data first needs it."""
-    for kernel in [corrections.CORRECT, rows.CONVERT] + ([] if decoding else [inflater.READ]):
+    for kernel in [corrections.CORRECT, rows.CONVERT] + ([] if decoding else [lookout.SCREEN, inflater.READ]):
         kernel.load(on_compile)

@@ -4,14 +4,13 @@ import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ctwzip.transforms.deflate.inflater import Inflater
 from ctwzip.transforms.deflate.kernels import layout
 from ctwzip.transforms.deflate.limits import MAX_EXPANSION
+from ctwzip.transforms.deflate.lookout import Lookout
 from ctwzip.transforms.deflate.parts import Rest, StreamRest
 from ctwzip.transforms.deflate.survey import Find, OutOfRoomError, Scope, Survey
 
 SLICE = 1 << 17  # bytes that are searched at a time
-PROBE_ROOM = 1 << 12  # a stream that gives this many bytes is worth a survey
 LEAST_LIMIT_TO_CUT = 8 * layout.WINDOW  # in smaller segments, the history would outweigh the gain
 FIRST_ALLOWANCE = 8  # in limits: what may be inflated before the input has earned any
 FILL_PERCENT = 90  # of its room, that the next segment of a long stream aims at
@@ -32,7 +31,7 @@ class Scanner:
 
     def __init__(self, limit: int) -> None:
         self._limit, self._widest = limit, max(limit // 4, 1)
-        self._probe = Inflater(PROBE_ROOM)
+        self._lookout = Lookout()
         self._held = bytearray()
         self._span = 0  # bytes that the next survey takes; 0 while there is no stream at the first held byte
         self._rest: Rest | None = None
@@ -79,12 +78,10 @@ class Scanner:
         if self._allowance < 0:
             return -(self._allowance // MAX_EXPANSION)
         data = self._first(2 * SLICE)
-        status, report = self._probe.search(data, 0)
-        if status == layout.NOTHING:
-            return len(data) if final and len(data) == len(self._held) else report.signature
-        if report.signature == 0 and (status != layout.STARVED or final or len(data) == 2 * SLICE):
+        size, found = self._lookout.search(data, final and len(data) == len(self._held))
+        if size == 0 and (found or len(data) == 2 * SLICE):
             self._span = self._widest
-        return report.signature
+        return size
 
     def _surveyed(self) -> Iterator[Segment]:
         """Survey the span, and yield what it settles. If its first stream does not fit, only narrow it."""

@@ -7,7 +7,7 @@ import zlib
 import pytest
 
 from ctwzip.transforms import deflate
-from ctwzip.transforms.deflate import survey
+from ctwzip.transforms.deflate import inflater, survey
 from ctwzip.transforms.deflate.limits import MAX_EXPANSION, MAX_NESTING
 from tests import inputs
 from tests.archives import noise, text
@@ -49,6 +49,17 @@ def test_the_feeding_does_not_matter(through):
 def test_ordinary_bytes_are_passed_on_at_once():
     data = text(50_000) + noise(50_000)
     assert sum(len(segment.original) for segment in deflate.Scanner(LIMIT).feed(data)) > len(data) - 100
+
+
+def test_text_does_not_load_the_inflater(through, monkeypatch):
+    monkeypatch.setattr(inflater, "READ", None)
+    data = b"".join(text(9000, seed) + b"(See x^2.) PK " for seed in range(20))
+    assert through(data).plain == data
+
+
+def test_a_zlib_stream_is_found_after_any_number_of_chance_headers(through):
+    for count in (0, 10, 1000):
+        assert through(b"(See x^2.) " * count + zlib.compress(text(2000))).streams == 1
 
 
 def test_small_streams_share_a_segment(through):

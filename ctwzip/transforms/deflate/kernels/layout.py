@@ -9,6 +9,7 @@ SLACK = 16  # bytes that must follow a buffer's contents, because kernels read a
 # What a stream is wrapped in. A resumed stream has nothing before it.
 BARE, GZIP, ZLIB, ZIP, PNG = range(5)
 SIGNATURE_BYTES = 33  # a signature is looked for only where this many bytes remain
+CHANCE_BYTES, CHANCE_OUTPUT = 256, 4096  # a signature that occurs by chance leads to a fault within these
 
 # How a search or an inflation ends. STARVED wants more input, FULL more room for output.
 NOTHING, COMPLETE, STARVED, FULL, BROKEN = range(5)

@@ -57,7 +57,7 @@ def has_labelled_lines(text: str) -> bool:
         return False
     unquoted = [line for line in kinds if not re.fullmatch(r'"[^"]*"', line)]
     are_codes = all(len(word) == 1 or NUMBER.fullmatch(word) for line in unquoted for word in line.split())
-    return not (unquoted and are_codes) and not any(re.search(r'[,;\t"]', line) for line in unquoted)
+    return not (unquoted and are_codes) and not any(re.search("[,;\t\"]|^'", line) for line in unquoted)
 
 
 def may_be_wrapped_digits(text: str) -> bool:

@@ -16,6 +16,7 @@ MAX_RARE_LABELS = 4  # in a column where a label that occurs once is still remar
 class Row(NamedTuple):
     line: int
     cells: list[str]  # without the empty ones at the end
+    size: int  # with them
 
 
 class Verdict(enum.Enum):
@@ -54,8 +55,7 @@ class Profile:
             )
             is_label = self._shapes.most_common(1)[0][0] != "0" and self.has_labels
             return Verdict.DATA if is_usual else Verdict.RARE if is_label else Verdict.HEADING
-        are_letters = all(len(each) == 1 for each in self.counts)
-        is_rare = self.has_labels and self._rare <= MAX_RARE_LABELS and copies == 1 and not are_letters
+        is_rare = self.has_labels and self._rare <= MAX_RARE_LABELS and copies == 1
         return Verdict.RARE if is_rare else Verdict.UNKNOWN
 
 
@@ -76,11 +76,16 @@ def find_top(
     """`width` is the usual number of cells, and `wanted` are the headings that the user expects."""
     copies = Counter(tuple(row.cells) for row in rows)
     names, is_settled, skipped = None, False, 0
-    for index, (line, cells) in enumerate(rows[: min(MAX_TITLE_ROWS, len(rows) - 1)]):
+    for index, (line, cells, _) in enumerate(rows[: min(MAX_TITLE_ROWS, len(rows) - 1)]):
         repeats = copies[tuple(cells)]
         verdict = _judge(cells, profiles, repeats if width > 1 and repeats < len(rows) / 8 else 1)
         is_short = len(cells) < width
-        if not is_settled and not is_short and wanted and all(find_name(cells, name) for name in wanted):
+        if (
+            not is_settled
+            and len(cells) >= min(width, 2)
+            and wanted
+            and all(find_name(cells, name) for name in wanted)
+        ):
             names, is_settled = cells, True
         elif is_short and names is None:
             if verdict is Verdict.DATA:
@@ -100,13 +105,12 @@ def find_top(
             if not is_settled and not is_short and (follows_gap or len(cells) != len(names) or width == 1):
                 names = cells
         skipped = index + 1
-    if (
-        names is None
-        and skipped
-        and len(rows[skipped - 1].cells) == width - 1
-        and _are_row_names(rows[skipped:])
-    ):
-        names = ["", *rows[skipped - 1].cells]  # R's write.table gives the row names no heading
+    above = rows[skipped - 1] if skipped else None
+    if above and len(above.cells) == width - 1 and names in (None, above.cells):  # row labels have no heading
+        if above.size < width and _are_row_labels(rows[skipped:], 0):  # as R's write.table leaves them
+            names = ["", *above.cells]
+        elif above.size == width and _are_row_labels(rows[skipped:], -1):
+            names = above.cells
     return Top(names, skipped)
 
 
@@ -121,8 +125,8 @@ def _judge(cells: list[str], profiles: list[Profile], copies: int) -> Verdict:
     return next((each for each in (Verdict.DATA, Verdict.RARE) if each in verdicts), Verdict.UNKNOWN)
 
 
-def _are_row_names(rows: list[Row]) -> bool:
-    names = [row.cells[0] for row in rows]
+def _are_row_labels(rows: list[Row], place: int) -> bool:
+    names = [row.cells[place] for row in rows]
     return len(set(names)) == len(names) and all(name.isdecimal() for name in names)
 
 

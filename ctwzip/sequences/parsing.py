@@ -19,7 +19,7 @@ from ctwzip.sequences.residues import is_nucleotides, read_records, residues
 from ctwzip.sequences.sequence import BYTE_LABELS, WORD_FORMS, Sequence, SequenceError
 from ctwzip.sequences.sources import CONTROL, OPENERS, UNDECODED, check_decoded, decode
 from ctwzip.sequences.table import NO_SEPARATOR, Table, find_table
-from ctwzip.sequences.values import DROPPED, Cells, Labelled, in_order
+from ctwzip.sequences.values import DROPPED, FRACTION, Cells, Labelled, in_order
 from ctwzip.theory.checks import Integers
 
 TABLE_ENDINGS = (".csv", ".tsv")
@@ -47,6 +47,19 @@ class Options:
 
 def parse(data: bytes, name: str, options: Options) -> list[Sequence]:
     """Return a sequence for each column asked for; of anything but a table, one."""
+    sequences = _parse(data, name, options)
+    is_unsure = _has_table_ending(name) and options.header is None and options.form == "auto"
+    if is_unsure and sequences[0].column is None and re.match(rb"0\r?\n", data):
+        sequences[0].notes.append("the first 0 counts as a symbol; if it is pandas' heading, use --header")
+    return sequences
+
+
+def _has_table_ending(name: str) -> bool:
+    stem, ending = os.path.splitext(name.lower())
+    return (stem if ending in OPENERS else stem + ending).endswith(TABLE_ENDINGS)
+
+
+def _parse(data: bytes, name: str, options: Options) -> list[Sequence]:
     form = options.form
     if form == "bits":
         return [_bits(data, name)]
@@ -92,21 +105,18 @@ def _table(text: str, name: str, options: Options) -> tuple[Table, str] | None:
         raise SequenceError("it is not text: save the table as CSV, or name its encoding with --encoding")
     if CONTROL.search(text) or (options.form == "tokens" and not is_needed):
         return None
-    stem, ending = os.path.splitext(name.lower())
-    is_named_so = (stem if ending in OPENERS else stem + ending).endswith(
-        TABLE_ENDINGS
-    ) and text.strip().count("\n") > 1
+    is_named_so = _has_table_ending(name) and text.strip().count("\n") > 1
     if table := find_table(text, wanted, header, expected=bool(wanted) or options.count > 1):
         return table, "tokens"
     column = Table(text, NO_SEPARATOR, wanted, header)
     body = column.body
     form = guess_form(UNDECODED.sub("?", body)) if options.bins is None else "tokens"
     if form == "chars" and body and not re.search(r"\S\S", body):
-        if not is_nucleotides(body) or column.top:
+        if column.top and '"' not in body:
             return column, form
     elif form != "chars" and has_labelled_lines(body):
         return column, "lines" if re.search(r"\S[ ,]\S", body) else "tokens"
-    elif form == "tokens" and not re.search(r"[^\s,;][ \t,;]+[^\s,;]|[,;[]", body):
+    elif form == "tokens" and not re.search(r"[^\s,;][ \t,;]+[^\s,;]|[,;[]|(?m:^')", body):
         return column, form
     if is_named_so and form == "bytes" and (table := find_table(text, wanted, header, expected=True)):
         return table, "tokens"
@@ -182,7 +192,8 @@ def _tokens(text: str, name: str, options: Options) -> Sequence:
 
 
 def _sequence(form: str, labelled: Labelled, name: str, options: Options) -> Sequence:
-    if options.bins is not None and labelled.first_word and options.count == 1:
+    has_measurements = options.bins is not None and any(map(FRACTION.fullmatch, labelled.labels))
+    if options.bins is not None and labelled.first_word and (options.count == 1 or has_measurements):
         line, word = labelled.first_word
         raise SequenceError(
             f"--bins needs plain numbers, with one decimal sign and no other, but line {line} has {word!r}"

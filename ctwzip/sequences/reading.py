@@ -4,7 +4,7 @@ import itertools
 import math
 import operator
 import os
-from collections import Counter
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypedDict, Unpack
@@ -177,9 +177,9 @@ def _doubts(sequence: Sequence) -> list[str]:
         )
     if len(alphabet) > max(MANY_KINDS, len(symbols) / 2) and all(map(NUMBER.fullmatch, alphabet)):
         notes.append("most of the numbers never recur, so there is little to learn; --bins N groups them")
-    folded = Counter(map(str.casefold, alphabet))
-    twins = [label for label in alphabet if len(label) > 1 and folded[label.casefold()] > 1]
-    if twins and sequence.column is not None:
-        same = " and ".join(repr(label) for label in twins if label.casefold() == twins[0].casefold())
-        notes.append(f"{same} count as different symbols")
+    spellings: dict[str, str] = {}
+    for label in alphabet if sequence.column is not None or sequence.form == "lines" else []:
+        plain = " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
+        if len(plain) > 1 and (twin := spellings.setdefault(plain, label)) != label:
+            return [*notes, f"{twin!r} and {label!r} count as different symbols"]
     return notes

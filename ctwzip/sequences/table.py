@@ -20,7 +20,8 @@ SAMPLE_ROWS = 1000
 SAMPLE_SIZE = 1 << 18  # characters; the rows of a wide table are long
 MIN_ROWS = 3
 MIN_WRAPPED_WIDTH = 5  # cells in a line of a list that was wrapped
-COMMENT = re.compile(r"#(\s|$|#)|[-=+:| ]*---[-=+:| ]*$")  # or a rule below the headings
+COMMENT = re.compile(r"#+ +\S")
+RULE = re.compile(r"[-=+:| ]*")  # below the headings, if it has three dashes
 
 
 class Table:
@@ -50,7 +51,7 @@ class Table:
 
     def _rows(self, text: str | None = None) -> Iterator[Row]:
         """Yield all but blank lines, comments and empty rows. A lone "" is pandas' missing value."""
-        lines = (self._tidy(line) for line in io.StringIO(self._text if text is None else text))
+        lines = self._lines(self._text if text is None else text)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
         line = 1
         try:
@@ -59,19 +60,25 @@ class Table:
                 while len(cells) > 1 and not cells[-1]:
                     cells.pop()
                 if any(cells) or len(row) == 1:
-                    yield Row(line, cells)
+                    yield Row(line, cells, len(row))
                 line = reader.line_num + 1
         except csv.Error as error:
             raise SequenceError(
                 f"line {line} cannot be split into cells; is a quote left open? ({error})"
             ) from None
 
-    def _tidy(self, line: str) -> str:
-        if line.isspace() or COMMENT.match(line):
-            return ""
-        if self.separator != "\t":
-            line = line.strip().replace("\t", " ")
-        return re.sub(r'" +(?=[,;|\t]|$)', '"', line) if '" ' in line else line
+    def _lines(self, text: str) -> Iterator[str]:
+        """Empty the lines of layout. Once rows have begun, a line that could be one is no comment."""
+        has_begun, has_columns = False, self.separator != NO_SEPARATOR
+        for line in io.StringIO(text):
+            bare = line.strip()
+            may_be_row = has_begun and (not has_columns or (self.separator != " " and self.separator in line))
+            is_rule = has_columns and "---" in bare and RULE.fullmatch(bare)
+            if not bare or is_rule or (not may_be_row and COMMENT.match(bare)):
+                yield ""
+                continue
+            has_begun, line = True, line if self.separator == "\t" else bare.replace("\t", " ")
+            yield re.sub(r'" +(?=[,;|\t]|$)', '"', line) if '" ' in line else line
 
     def _profiles(self) -> list[Profile]:
         columns = itertools.zip_longest(*(row.cells for row in self._sample), fillvalue="")
@@ -106,7 +113,9 @@ class Table:
     def is_convincing(self) -> bool:
         """Whether it is a table, rather than prose, a wrapped list or labels with spaces."""
         varying = [column for column in self._columns if len(column.counts) > 1]
-        if len(self._sample) < MIN_ROWS or not any(each.has_figures or each.has_labels for each in varying):
+        if len(self._sample) + bool(self.names) < MIN_ROWS or not any(
+            each.has_figures or each.has_labels for each in varying
+        ):
             return False
         if self.names is not None or self.width == 1:
             return True
@@ -133,14 +142,15 @@ class Table:
 
     def data_columns(self) -> list[int]:
         """All but the row labels, and columns with nothing in them."""
-        filled = [bool(column.counts) for column in self._columns]
-        places = [
-            place for place in range(self.width) if self.name(place) or filled[place : place + 1] == [True]
-        ]
-        return places[1:] if self.names and len(places) > 1 and not self.name(places[0]) else places or [0]
+        if not self.names:
+            return [place for place, column in enumerate(self._columns) if column.counts] or [0]
+        unnamed = [place for place, column in enumerate(self._columns) if place and not column.is_index]
+        return [place for place in range(self.width) if self.name(place) or place in unnamed] or [0]
 
     def find(self, wanted: str) -> int:
         """A heading comes before a number."""
+        if not self.top and len(self._sample) < 2 and not wanted.isdecimal():
+            raise SequenceError("it has no rows of data below a header")
         places = find_name(self.names or [], wanted) if wanted else []
         if len(places) == 1:
             return places[0]
@@ -168,7 +178,7 @@ class Table:
         check_decoded(self._text)
         repeated = self.names if self._may_repeat_header() else None
         columns = [(place, Cells()) for place in places]
-        for line, cells in itertools.islice(self._rows(), len(self.top), None):
+        for line, cells, _ in itertools.islice(self._rows(), len(self.top), None):
             if cells == repeated:
                 continue
             if len(cells) > self.width:

@@ -14,6 +14,7 @@ from ctwzip.theory.checks import Integers
 
 NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d{1,3})?")
 COMMA_NUMBER = re.compile(r"[-+]?\d*+,\d++([eE][-+]?\d{1,3})?")
+FRACTION = re.compile(r"[-+]?[\d.,]*[.,]\d++")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 MISSING = re.compile(r"|NA|NaN|nan|#?N/A|n/a|<NA>|NULL|null")  # "na" and "none" may well be labels
 MISSING_NUMBER = re.compile(r"(?i)|na|nan|#?n/a|<na>|null|none")
@@ -101,7 +102,7 @@ def in_order(labels: Iterable[str]) -> list[str]:
 
 def check_discrete(sequence: Sequence) -> None:
     kinds, length = len(sequence.alphabet), len(sequence.symbols)
-    fractions = sum(bool(re.fullmatch(r"[-+]?[\d.,]*[.,]\d+", label)) for label in sequence.alphabet)
+    fractions = sum(bool(FRACTION.fullmatch(label)) for label in sequence.alphabet)
     if 2 * fractions >= kinds and (kinds > MAX_LEVELS or (kinds > FEW_LEVELS and 2 * kinds > length)):
         raise SequenceError(
             f"its {length:,} values are measurements, {kinds:,} of them distinct; --bins N puts them in "

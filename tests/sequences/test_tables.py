@@ -97,10 +97,15 @@ def test_the_way_of_saving_changes_nothing(saving):
         (written([row[2:] for row in ROWS]), DOSES),
         ("0\n" + "\n".join(map(str, map(float, DOSES))), DOSES),
         ('"x"\n' + "".join(f'"{n}" "{state}"\n' for n, state in enumerate(STATES, 1)), STATES),
+        ("x,\n" + "".join(f"{state},{n}\n" for n, state in enumerate(STATES)), STATES),
+        ("0\n" + "\n".join("abba" * 9), list("abba" * 9)),
+        ("\n".join("a##a" * 9), list("a##a" * 9)),
+        ("up\n---\n# 1\n" * 9, ["up", "---", "# 1"] * 9),
+        ("'up'\n'down'\n" * 9, ["up", "down"] * 9),
         ("x\n" + "\n".join("0110" * 9), list("0110" * 9)),
         ("\n".join(DOSES).replace(".", ","), DOSES),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_a_single_column_needs_no_option(text, labels):
     assert read(text).labels == labels
@@ -136,10 +141,11 @@ def test_columns_without_a_header_are_never_interleaved(text):
         (written(), {"column": "dose", "symbols": "bytes"}, "not for --symbols bytes"),
         ("x;y\n" + "1,200;a\n3,400;b\n" * 5, {"column": "x", "bins": 2}, "line 2 has '1,200'"),
         (",x\n0,a\n1,b\n2,a\n", {"column": 1}, "only row labels"),
+        ("x,y\n", {"column": "x"}, "no rows of data"),
         ("PK\3\4", {"column": 1}, "not text"),
         ("\n".join(f"{n % 40}.5" for n in range(400)), {}, "measurements.*--bins"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_refusals(text, options, message):
     with pytest.raises(SequenceError, match=message):
@@ -164,3 +170,23 @@ def test_columns_stay_in_step():
     file = io.BytesIO(b"x,y\nup,0.1\nNA,0.2\ndown,\nup,0.4\ndown,0.3\nup,0.0\n")
     x, y = sequences.read_columns(file, bins=2, ambiguous="drop")
     assert (x.column, x.labels, y.labels) == ("x", ["up", "up", "down", "up"], list("0110"))
+    with pytest.raises(SequenceError, match=r"plain numbers.* line 3 has '.0\.2.'"):
+        sequences.read_columns(io.BytesIO(b"x,y\n" + b"up,0.1\ndown,(0.2)\n" * 5), bins=2)
+
+
+@pytest.mark.parametrize("twin", ["WAKE", "wake.", "\uff57ake"])
+def test_labels_that_nearly_agree_get_a_note(twin):
+    (note,) = read(written() + f"x,{twin},1\n", column="state").notes
+    assert repr(twin) in note
+
+
+def test_a_heading_is_missing_at_the_left_only_if_no_cell_is_empty():
+    rows = "".join(f"{n},{state},{dose}\n" for n, (state, dose) in enumerate(zip(STATES, DOSES, strict=True)))
+    assert read("state,dose\n" + rows, column="state").labels == STATES
+    assert read("id,state,\n" + rows, column="state").labels == STATES
+
+
+def test_a_heading_that_cannot_be_told_from_data_gets_a_note(tmp_path):
+    (tmp_path / "series.csv").write_text("0\n" + "1\n0\n" * 9)
+    assert "--header" in sequences.read(tmp_path / "series.csv").notes[0]
+    assert sequences.read(tmp_path / "series.csv", header=True).labels == list("10" * 9)

@@ -7,7 +7,7 @@ from ctwzip.methods.arrays.kernels.primitives import (
     clamp,
     inner,
 )
-from ctwzip.methods.arrays.kernels.regression import regress
+from ctwzip.methods.arrays.kernels.regression import PERIOD, regress
 from ctwzip.methods.arrays.kernels.values import WILD, code_near, real_of
 from ctwzip.native.jit import Array, Struct
 from ctwzip.native.simd import (
@@ -94,6 +94,8 @@ def guess(job: Job, at: int, number: int) -> None:
     corrections = with_lane(
         with_lane(corrections, 1, scratch.echoes[0] * usual), 2, scratch.echoes[1] * usual
     )
+    slow = total(load(scratch.terms, 0, like) * load(field.slow_coefficients, 0, like))
+    corrections = with_lane(corrections, WEST + 1, clamp(previous + slow, low, high) - base)
     store(scratch.corrections, 0, corrections)
     best = base + total(corrections * load(field.best_coefficients, 0, few))
     guesses = with_lane(guesses, BEST, clamp(best, low, high))
@@ -168,6 +170,7 @@ def learn_from(job: Job, at: int, number: int, real: float) -> None:
     field.level += (real - field.level) * max(tuning.level_rate, 1 / count)
     if count == 1:  # nothing could predict the first item, so its errors mean nothing
         field.count = count
+        keep_errors(job, at, load(field.fast_error, 0, zeros(GUESSES)))
         return
     misses = real - tuned(scratch.centres)
     errors = most(misses, 0.0 - misses)
@@ -227,3 +230,14 @@ def learn_from(job: Job, at: int, number: int, real: float) -> None:
         work,
         zeros(GUESSES),
     )
+    if tuning.slow_pace[PERIOD]:
+        regress(
+            field.slow_moments,
+            field.slow_coefficients,
+            scratch.terms,
+            weight,
+            count,
+            tuning.slow_pace,
+            work,
+            like,
+        )

@@ -10,7 +10,7 @@ MANTISSA_BITS = {2: 10, 4: 23, 8: 52}  # by the float's size
 TERMS = 32  # of the regression: the target, the level, a constant, and differences between neighbours
 FIRST_DIFFERENCE = 3
 SHORT_TERMS = 16
-ECHO_TAPS, ECHO_WIDTH = 2048, 32
+ECHO_TAPS, ECHO_WIDTH = 512, 32
 GUESSES = 8
 LANES = 16  # of the context trees; also of the experts, two to a guess
 NEAR = 16
@@ -75,7 +75,7 @@ class Job(NamedTuple):
     checkpoint: Any
 
 
-FIELD_BYTES, SCRATCH_BYTES, NODE_BYTES, HABIT_BYTES = 73728, 12288, 8, 16
+FIELD_BYTES, SCRATCH_BYTES, NODE_BYTES, HABIT_BYTES = 57344, 12288, 8, 16
 
 # The tuned constants in the order of their record, each with its number of lanes.
 SINGLES = {
@@ -91,7 +91,7 @@ SINGLES = {
 DOUBLES = {
     **dict.fromkeys(["fast_rate", "slow_rate", "fast_share", "slow_share", "above_share"], LANES),
     **dict.fromkeys(["corner_share", "far_share", "field_share", "floor"], LANES),
-    **dict.fromkeys(["long_pace", "short_pace", "best_pace"], 3),
+    **dict.fromkeys(["long_pace", "slow_pace", "short_pace", "best_pace"], 3),
     **dict.fromkeys(["echo_taps", "echo_rates"], 2),
     **dict.fromkeys(["outlier_share", "steady_share", "level_rate"], 1),
     **dict.fromkeys(["window", "habit", "flag_logit", "step", "first_step", "step_fading"], 1),

@@ -25,6 +25,8 @@ TUNINGS = structs(
 FIELDS = structs(
     plan.FIELD_BYTES,
     long_moments=(np.float64, TERMS * TERMS),
+    slow_moments=(np.float64, TERMS * TERMS),
+    slow_coefficients=(np.float64, TERMS),
     short_moments=(np.float64, SHORT_TERMS * SHORT_TERMS),
     best_moments=(np.float64, GUESSES * GUESSES),
     best_coefficients=(np.float64, GUESSES),

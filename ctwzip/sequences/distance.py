@@ -7,9 +7,9 @@ import numpy as np
 
 import ctwzip
 from ctwzip.sequences.sequence import Sequence
+from ctwzip.streams.levels import DEFAULT_LEVEL
 from ctwzip.theory.checks import Floats, Progress, TooLargeError
 
-LEVEL = 6
 MAX_ITEMS = 256
 MAX_ITEM_SIZE = 4 << 20  # a pair must be modelled as one block
 MAX_WORK = 1 << 30  # bytes to compress
@@ -28,12 +28,12 @@ def compression_distances(items: Iterable[bytes | Sequence], *, progress: Progre
             f"too much to compare: the limits are {MAX_ITEMS} items, {MAX_ITEM_SIZE >> 20} MiB each, "
             f"and {MAX_WORK >> 21} MiB for their number times their total size"
         )
-    overhead = len(ctwzip.compress(b"\0", LEVEL)) - 1
+    overhead = len(ctwzip.compress(b"\0", DEFAULT_LEVEL)) - 1
 
     def size(data: bytes) -> int:
         if progress:
             progress(len(data) / max(work, 1))
-        return max(len(ctwzip.compress(data, LEVEL, block_size=2 * MAX_ITEM_SIZE)) - overhead, 1)
+        return max(len(ctwzip.compress(data, DEFAULT_LEVEL, block_size=2 * MAX_ITEM_SIZE)) - overhead, 1)
 
     alone, distances = list(map(size, datas)), np.zeros((len(datas), len(datas)))
     for x, y in itertools.combinations(range(len(datas)), 2):

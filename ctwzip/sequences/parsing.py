@@ -67,17 +67,7 @@ def _parse(data: bytes, name: str, options: Options) -> list[Sequence]:
     if form == "auto" and not options.wanted:
         form = record_form(text, certain=options.record is not None) or form
     if form in ("fasta", "fastq"):
-        names, runs = zip(
-            *read_records(text, form, options.ambiguous, options.record, options.pool) or [("", "")],
-            strict=True,
-        )
-        return [
-            replace(
-                _characters(form, "".join(runs), name),
-                lengths=list(map(len, runs)),
-                names=list(names) if len(names) > 1 else [name],
-            )
-        ]
+        return [_records(form, text, name, options)]
     if form in ("auto", *WORD_FORMS) and (found := _table(text, name, options)):
         return _columns(*found, name, options)
     if form == "auto":
@@ -95,6 +85,14 @@ def _parse(data: bytes, name: str, options: Options) -> list[Sequence]:
     return [sequence]
 
 
+def _records(form: str, text: str, name: str, options: Options) -> Sequence:
+    records = read_records(text, form, options.ambiguous, options.record, options.pool)
+    sequence = _characters(form, "".join(run for _, run in records), name)
+    if len(records) < 2:
+        return sequence
+    return replace(sequence, lengths=[len(run) for _, run in records], names=[title for title, _ in records])
+
+
 def _table(text: str, name: str, options: Options) -> tuple[Table, str] | None:
     """Return the table, of one column or several, and the form to report."""
     wanted, header = options.wanted, options.header
@@ -108,6 +106,7 @@ def _table(text: str, name: str, options: Options) -> tuple[Table, str] | None:
     is_named_so = _has_table_ending(name) and text.strip().count("\n") > 1
     if table := find_table(text, wanted, header, expected=bool(wanted) or options.count > 1):
         return table, "tokens"
+    # A symbol a line is a table of one column, which may have a title and a heading.
     column = Table(text, NO_SEPARATOR, wanted, header)
     body = column.body
     form = guess_form(UNDECODED.sub("?", body)) if options.bins is None else "tokens"
@@ -144,9 +143,8 @@ def _columns(table: Table, form: str, name: str, options: Options) -> list[Seque
     if grouping:
         groups = columns.pop()
         first: dict[str, int] = {}
-        numbers = np.array([first.setdefault(label, len(first)) for label in groups.labels], np.int64)[
-            groups.codes[rows]
-        ]
+        places_of_labels = np.array([first.setdefault(label, len(first)) for label in groups.labels], int)
+        numbers = places_of_labels[groups.codes[rows]]
         rows = rows[np.argsort(numbers, kind="stable")]
         lengths, names = np.bincount(numbers, minlength=len(first)).tolist(), list(first)
     sequences = []
@@ -180,15 +178,13 @@ def _tokens(text: str, name: str, options: Options) -> Sequence:
     rows = texts.fields(text) if options.form == "auto" else None
     is_labels = rows is not None and is_vocabulary([field for row in rows for field in row])
     cells = Cells.of(rows if rows and is_labels else texts.tokens(text))
-    labelled = cells.labelled("keep")
-    if all(len(label) == 1 for label in labelled.labels) and is_nucleotides(
-        bare := re.sub("[^\\w\n-]", " ", text)
-    ):
-        return replace(_characters("tokens", residues(bare, options.ambiguous), name), layout="")
+    if all(len(label) == 1 for label in cells.labelled("keep").labels):
+        letters = re.sub("[^\\w\n-]", " ", text)
+        if is_nucleotides(letters):
+            return replace(_characters("tokens", residues(letters, options.ambiguous), name), layout="")
     labelled = cells.labelled(options.ambiguous)
-    return _sequence(
-        "tokens", labelled._replace(codes=labelled.codes[labelled.codes != DROPPED]), name, options
-    )
+    kept = labelled.codes[labelled.codes != DROPPED]
+    return _sequence("tokens", labelled._replace(codes=kept), name, options)
 
 
 def _sequence(form: str, labelled: Labelled, name: str, options: Options) -> Sequence:

@@ -8,6 +8,7 @@ import click
 from ctwzip.cli.analysis import options
 from ctwzip.cli.analysis.job import Job
 from ctwzip.cli.parameters import examples, flag
+from ctwzip.errors import CTWError
 from ctwzip.files.errors import Refusal
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ def analyze(orders: tuple[int, ...], **shared: Any) -> None:
 
         sequence = job.read()
         depth = job.settings(len(sequence.alphabet))[0]
+        job.load_compressor()
         report = LossesReport(job.name, sequence, sorted(set(orders)), depth, job.progress)
         if job.html is not None:
             job.write("html", report.page())
@@ -229,7 +231,6 @@ def _split(job: Job, split: float) -> tuple["Model", "Sequence", int]:
 
 
 def _load(path: str) -> "Model":
-    from ctwzip.errors import CTWError
     from ctwzip.sequences import Model
 
     try:
@@ -268,6 +269,8 @@ def distance(**shared: Any) -> None:
     def work() -> "Report":
         from ctwzip.sequences.reports.distances import DistancesReport
 
-        return DistancesReport(job.read(), job.progress)
+        sequence = job.read()
+        job.load_compressor()
+        return DistancesReport(sequence, job.progress)
 
     job.run(work)

@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ctwzip.sequences.distance import LEVEL, compression_distances
+from ctwzip.sequences.distance import compression_distances
 from ctwzip.sequences.reports import display
 from ctwzip.sequences.reports.base import Report
 from ctwzip.sequences.sequence import Sequence, SequenceError
+from ctwzip.streams.levels import DEFAULT_LEVEL
 from ctwzip.tables import printable, table
 from ctwzip.theory.checks import Progress
 
@@ -28,7 +29,7 @@ class DistancesReport(Report):
         ]
         return [
             f"{len(names)} sequences, read as {form}",
-            f"{self.name} under ctwzip -{LEVEL}: near 0 for copies, near 1 for nothing in common",
+            f"{self.name} under ctwzip -{DEFAULT_LEVEL}: near 0 for copies, near 1 for nothing in common",
             "",
             *table([["", "", *(row[0] for row in rows)], *rows], left={1}),
         ]
@@ -39,7 +40,7 @@ class DistancesReport(Report):
             "names": sequence.names,
             "symbols": sequence.form,
             "lengths": sequence.lengths,
-            "level": LEVEL,
+            "level": DEFAULT_LEVEL,
             "distances": self._matrix.tolist(),
         }
 

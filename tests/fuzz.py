@@ -24,7 +24,7 @@ from ctwzip.streams.levels import LEVELS
 from ctwzip.streams.options import resolve_decoding
 from ctwzip.streams.salvage import Output, salvage
 from ctwzip.streams.summary import summarise
-from tests import fuzz_members
+from tests import copies, fuzz_members
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
 # The first level of each method, every strength of sorting, and some depths of the textbook model.
@@ -35,6 +35,7 @@ SUBJECTS = {
         if level.recipe.method == methods.SORTING or LEVELS[number - 1].recipe.method != level.recipe.method
     },
     **{f"textbook {depth}": {"model": "textbook", "depth": depth} for depth in (0, 13, methods.MAX_DEPTH)},
+    "copies between blocks": {"level": 1, "long": 1 << 20},
 }
 DICTIONARY = ctwzip.Dictionary(text(1500, seed=1))
 OPTIONS = {"dictionary": DICTIONARY, "memlimit": 96 << 20, "threads": 1}
@@ -49,6 +50,7 @@ INPUTS = [
     noise(200) + MAGIC * 2,
     "".join(f"{row:5d},{row * row % 97:3d}\n" for row in range(300)).encode("utf-16"),
     b"".join(b"\xe8" + (row * 5).to_bytes(4, "little") + b"\x48\x89\xc7" for row in range(300)),
+    b"".join(copies.versions(noise(1500), 6, 40)),
     noise(3000) * 2 + bytes(70000) + text(300),
 ]
 HANG_SECONDS = 120
@@ -85,6 +87,16 @@ def mutate_bytes(data, rng):
     return bytes(data)
 
 
+def mutate_numbers(fields, rng):
+    """Change one number of a named tuple, at any depth."""
+    name = rng.choice([name for name, value in fields._asdict().items() if value is not None])
+    value = getattr(fields, name)
+    if isinstance(value, tuple):
+        return fields._replace(**{name: mutate_numbers(value, rng)})
+    changed = rng.choice([0, 1, max(value - 1, 0), value + 1, rng.randrange(4 * value + 9)])
+    return fields._replace(**{name: changed % (8 if name == "parts" else 1 << 32)})
+
+
 def mutate_block(archive, rng):
     """Spoil what a kernel is given, inside flawless framing."""
     blocks = coded_blocks(archive)
@@ -104,6 +116,8 @@ def mutate_block(archive, rng):
                 payload = payload[: coding.size]
             case 3:
                 coding = coding._replace(dictionary=None if coding.dictionary else DICTIONARY.id)
+            case 4 if coding.layers:
+                coding = coding._replace(layers=mutate_numbers(coding.layers, rng))
             case _:
                 payload = mutate_bytes(payload, rng)
     blocks[number] = (coding._replace(size=max(coding.size, len(payload))), payload)

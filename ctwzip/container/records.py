@@ -34,7 +34,7 @@ _ALLOWED_FLAGS |= {LAYERED_WHOLE: _FLAGS, LAYERED_BLOCK: _FLAGS}
 _VERSIONS = (1, 2)
 
 # The optional parts of a block with layers.
-HAS_SEGMENTS, HAS_EXCERPTS, HAS_ARRAYS, _HAS_SHARING = 1, 2, 4, 8
+HAS_SEGMENTS, HAS_EXCERPT, HAS_ARRAYS, _HAS_SHARING = 1, 2, 4, 8
 
 _DICTIONARY_ID_SIZE = 4
 _MAX_VARINT_SIZE = 9
@@ -53,7 +53,7 @@ class Sharing(NamedTuple):
 class Layers(NamedTuple):
     """What lies between a block's original bytes and those that its method codes."""
 
-    parts: int  # HAS_SEGMENTS, HAS_EXCERPTS, HAS_ARRAYS
+    parts: int  # HAS_SEGMENTS, HAS_EXCERPT, HAS_ARRAYS
     plain_size: int  # with its deflate streams opened
     new_size: int  # and then without what is copied
     copies: int

@@ -28,7 +28,8 @@ DEFAULT_LEVEL, BEST_LEVEL, EXTREME_LEVEL = 6, 9, 10
 FIRST_THOROUGH_LEVEL = 4  # from here up, deflate streams are opened and arrays get their own model
 
 WINDOW = 256 * MIB
-SHORTEST_COPY = 256  # of bytes that the model has seen; it codes a shorter repeat for less
+# The shortest copy of bytes that the model has seen, below that level and from it. Less is cheaper modelled.
+SHORTEST_COPIES = (128, 384)
 
 # Sorting can neither learn a dictionary nor trade size for memory within a block. These levels then stand in.
 WITHOUT_SORTING = {

@@ -117,7 +117,9 @@ def resolve_encoding(options: EncodeOptions) -> tuple[Plan, Settings]:
     is_bare = model == "textbook" or memory is not None
     is_thorough = level >= levels.FIRST_THOROUGH_LEVEL and not is_bare
     window, recompress = _window(options, is_bare), _boolean(options, "recompress")
-    shortest_copy = 0 if is_bare and not window else levels.SHORTEST_COPY
+    shortest_copy = (
+        0 if is_bare and not window else levels.SHORTEST_COPIES[level >= levels.FIRST_THOROUGH_LEVEL]
+    )
     recompresses = is_thorough if recompress is None else recompress
     return Plan(recipe, block_size, window, shortest_copy, recompresses, is_thorough), settings
 

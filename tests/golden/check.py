@@ -16,6 +16,9 @@ DICTIONARY = FOLDER / "dictionary.bin"
 # The error that each refused archive must give, and words of its message.
 REFUSALS = {
     "bad-content-checksum": (CorruptError, "decoded bytes fail their checksum"),
+    "bad-copy-forwards": (CorruptError, "a copy points forwards"),
+    "bad-copy-of-copy": (CorruptError, "outside the own bytes of its source"),
+    "bad-copy-outside-window": (CorruptError, "a copy points outside its window"),
     "bad-frame-checksum": (CorruptError, "a record fails its checksum"),
     "bad-lost-block": (CorruptError, "offset 158: a block is lost, repeated or out of order"),
     "bad-magic": (CorruptError, "magic is wrong"),
@@ -32,6 +35,7 @@ REFUSALS = {
     "bad-tree": (CorruptError, "decision tree is malformed"),
     "bad-truncated": (TruncatedError, "offset 254: the input ends inside a stream"),
     "unsupported-kind": (UnsupportedError, "record type 0x3c"),
+    "unsupported-layer": (UnsupportedError, "layers of the block"),
     "unsupported-method": (UnsupportedError, "method 255"),
     "unsupported-parameter": (UnsupportedError, "parameter 255"),
     "unsupported-version": (UnsupportedError, "format version 7"),
@@ -70,6 +74,8 @@ def check(name):
     # A method must also go on writing the same bits.
     for coding, payload in coded_blocks(archive):
         block, data = data[: coding.size], data[coding.size :]
+        if coding.layers:  # how a block is taken apart is the encoder's choice, which may improve
+            continue
         recipe = methods.Recipe(coding.method, coding.parameter)
         encoded = methods.encode(recipe, block, methods.Context(dictionary if coding.dictionary else None))
         assert encoded[:2] == (recipe, payload), f"{name} would now be written differently"

@@ -9,7 +9,7 @@ from ctwzip import methods
 from ctwzip.container.frame import MAGIC, pack_frame
 from ctwzip.methods.registry import METHODS
 from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
-from tests import forests, inputs, sorted_blocks
+from tests import copies, forests, inputs, sorted_blocks
 from tests.archives import assemble, coded_blocks, flip, noise, reframe, split, text
 from tests.golden.check import DICTIONARY, FOLDER, MANIFEST
 from tests.tars import indexed, varied_tar
@@ -32,6 +32,7 @@ def good_archives():
     with mock.patch.dict(LEVELS, WITHOUT_SORTING | WITHOUT_FOREST):  # the levels when these were made
         yield from first_archives()
     yield from forest_archives()
+    yield from copies.archives()
     for strength in (1, 2, 3):
         for kind, make in sorted_blocks.KINDS.items():
             yield f"sorting-{strength}-{kind}", packed(make(), level=strength, block_size=1 << 21)
@@ -114,6 +115,7 @@ def refused_archives():
             f"bad-sorting-{fault}",
             assemble([(coding._replace(method=5, parameter=strength, size=size), spoilt)]),
         )
+    yield from copies.refused_archives()
     yield "bad-truncated", whole[:-1]
     yield "bad-no-end", start + one + two + three
     yield "bad-lost-block", start + one + three + end

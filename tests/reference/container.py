@@ -9,7 +9,8 @@ MAGIC = bytes.fromhex("C3D4D7DA")
 WHOLE, START, BLOCK, SKIPPABLE, END = 0x20, 0x24, 0x28, 0x2C, 0x30
 DICTIONARY, HIDDEN = 2, 1
 FLAGS_ALLOWED = {WHOLE: DICTIONARY | HIDDEN, START: 0, BLOCK: DICTIONARY | HIDDEN, SKIPPABLE: HIDDEN, END: 0}
-INDEX = 1
+LAYERED = 0x20  # what version 2 adds to the tag of WHOLE and of BLOCK
+INDEX, SHARING = 1, 8
 
 
 class Record(NamedTuple):
@@ -18,6 +19,23 @@ class Record(NamedTuple):
     flags: int
     body: Fields
     checksum: int
+    is_layered: bool
+
+
+class Sharing(NamedTuple):
+    window: int
+    reach: int
+    offset: int
+    size: int
+    check: int
+
+
+class Layers(NamedTuple):
+    parts: int
+    plain_size: int
+    new_size: int
+    copies: int
+    sharing: Sharing | None
 
 
 class Block(NamedTuple):
@@ -27,6 +45,8 @@ class Block(NamedTuple):
     check: int
     dictionary_id: bytes | None
     payload: bytes
+    layers: Layers | None
+    offset: int = 0  # within its stream
 
 
 def varint(fields):
@@ -58,8 +78,10 @@ def read_record(archive):
     checksum = zlib.crc32(archive.data[position : archive.position])
     require(archive.integer(4) == checksum, "a record fails its checksum")
     kind, flags = tag & ~3, tag & 3
+    if is_layered := kind - LAYERED in (WHOLE, BLOCK):
+        kind -= LAYERED
     require(kind in FLAGS_ALLOWED and not flags & ~FLAGS_ALLOWED[kind], f"tag {tag:#x} is unsupported")
-    return Record(position, kind, flags, body, checksum)
+    return Record(position, kind, flags, body, checksum, is_layered)
 
 
 def long_form(start, archive):
@@ -85,7 +107,7 @@ def long_form(start, archive):
         payload = archive.take(varint(body))
         require(body.integer(4) == zlib.crc32(payload), "a payload fails its checksum")
         block = read_block(record, payload)
-        yield block
+        yield block._replace(offset=size)
         chain, size = record.checksum, size + block.size
 
 
@@ -94,14 +116,24 @@ def read_block(record, payload=None):
     body = record.body
     method, parameter, saving, check = body.integer(1), body.integer(1), varint(body), body.integer(4)
     dictionary_id = body.take(4) if record.flags & DICTIONARY else None
+    layers = read_layers(body) if record.is_layered else None
     if payload is None:
         payload = body.rest()
     require(not body.left, "BLOCK has more than its fields")
     if record.flags & HIDDEN:
         payload = reveal(payload)
-    size = len(payload) + saving
+    size = saving if layers else len(payload) + saving
     require(size <= 2**27, "a block is too large")
-    return Block(method, parameter, size, check, dictionary_id, payload)
+    return Block(method, parameter, size, check, dictionary_id, payload, layers)
+
+
+def read_layers(body):
+    parts, plain_size, new_size, copies = body.integer(1), varint(body), varint(body), varint(body)
+    require(parts < 16, "a layer is unsupported")
+    require(new_size + copies <= plain_size <= 2**27, "the sizes of the layers are impossible")
+    sharing = Sharing(*(varint(body) for _ in range(4)), body.integer(4)) if parts & SHARING else None
+    require(not sharing or sharing.reach <= sharing.window <= 2**36, "the reach or the window is too large")
+    return Layers(parts, plain_size, new_size, copies, sharing)
 
 
 def reveal(hidden):

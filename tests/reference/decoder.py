@@ -1,30 +1,39 @@
 """A plain decoder, written from docs/format.md and docs/methods alone. It shares no code with ctwzip.
 
-format.md is container.py and this module; coder.md and textbook.md have a module each; engine.md is
-engine.py, with a module for each of its longer sections; forest.md is the folder forest.
+format.md is container.py, layers.py and this module; coder.md and textbook.md have a module each;
+engine.md is engine.py, with a module for each of its longer sections; forest.md is the folder forest.
 """
 
+import functools
 import hashlib
 import zlib
 
-from tests.reference import container, engine, sorting, textbook
+from tests.reference import container, engine, layers, sorting, textbook
 from tests.reference.fields import require
 from tests.reference.forest import block as forest
 
 
 def decompress(archive: bytes, dictionary: bytes | None = None) -> bytes:
     """The content of all the streams. A bad or unsupported archive is a ValueError."""
-    return b"".join(decode_block(block, dictionary) for block in container.blocks(archive))
+    content, earlier = [], {}
+    for block in container.blocks(archive):
+        earlier = earlier if block.offset else {}
+        content.append(decode_block(block, dictionary, earlier))
+    return b"".join(content)
 
 
-def decode_block(block, dictionary):
+def decode_block(block, dictionary, earlier):
     if block.dictionary_id is None:
         dictionary = b""
     else:
         require(dictionary is not None, "the dictionary is missing")
-        require(len(dictionary) <= 2**24, "the dictionary is too large")
+        require(block.layers or len(dictionary) <= 2**24, "the dictionary is too large")
         require(hashlib.sha256(dictionary).digest()[:4] == block.dictionary_id, "the dictionary is wrong")
-    data = decode(block.method, block.parameter, block.payload, block.size, dictionary)
+    method = functools.partial(decode, block.method, block.parameter)
+    if block.layers:
+        data = layers.decode(block, dictionary, earlier, method)
+    else:
+        data = method(block.payload, block.size, dictionary)
     require(zlib.crc32(data) == block.check, "the block fails its check")
     return data
 

@@ -22,15 +22,15 @@ def take_out_copies(plan: Plan, draft: Draft, context: Context) -> tuple[Draft, 
         copies = copies.without(_left_to_models(plan, plain, copies, context))
     if copies and plan.models_arrays and not _keep_records_whole(plain, copies, context):
         context = Context(dictionary)
-    excerpts = priming.choose_excerpts(dictionary, copies)
-    sections = Sections(draft.segments, excerpts)
+    excerpt = priming.choose_excerpt(dictionary, copies, len(plain)) if dictionary else None
+    sections = Sections(draft.segments, excerpt)
     if copies:
         sizes = [len(plain), len(dictionary.data) if dictionary else 0, *(link.size for link in draft.links)]
         sections, plain = (
             sections._replace(links=draft.links, copies=copies.pack(sizes)),
             copies.new_bytes(plain),
         )
-    context = context._replace(dictionary=priming.primer_of(dictionary, excerpts))
+    context = context._replace(dictionary=priming.primer_of(dictionary, excerpt, copies))
     return draft._replace(copies=copies), plain, sections, context
 
 

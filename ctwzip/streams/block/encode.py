@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ctwzip import methods
 from ctwzip.container.records import Coding
 from ctwzip.errors import CorruptError, CTWError
-from ctwzip.methods import MAX_PRIMER_SIZE, Context, Progress
+from ctwzip.methods import MAX_PRIMER_SIZE, Context, Progress, Recipe
 from ctwzip.native.chunked import silenced
 from ctwzip.streams.block import payload
 from ctwzip.streams.block.decode import Undecoded, decode_with
@@ -14,6 +14,7 @@ from ctwzip.streams.options import Plan
 
 _SHORTEST_SEARCHED = 256  # in less, copies would rarely make up for their header
 _LAYERS_HEADER_SIZE = 10  # about
+_SLOWDOWN_OF_BEST = 3
 
 
 class CodedBlock(NamedTuple):
@@ -73,10 +74,21 @@ def _encode(plan: Plan, draft: Draft, context: Context, progress: Progress | Non
                 sections._replace(arrays=split.side),
                 log_loss + split.log_loss,
             )
-    recipe, code, loss = methods.encode(plan.recipe, new, context, progress)
+    recipe, code, loss = methods.encode(
+        _recipe_for(plan, draft, sections, len(new), context), new, context, progress
+    )
     name = None if dictionary is None else dictionary.id
     coding = Coding(*recipe, draft.size, draft.checksum, name, draft.layers(sections.parts))
     return CodedBlock(coding, payload.pack(sections._replace(code=code)), log_loss + loss, draft.streams)
+
+
+def _recipe_for(plan: Plan, draft: Draft, sections: payload.Sections, size: int, context: Context) -> Recipe:
+    """A patch leaves so little to model that a stronger method takes no longer than the level promises."""
+    is_patch = sections.excerpt is not None and sections.excerpt.longest_gap
+    modelled = size + (len(context.dictionary.data) if context.dictionary else 0)
+    if is_patch and plan.recipe.method == methods.LINES and _SLOWDOWN_OF_BEST * modelled <= len(draft.plain):
+        return plan.recipe._replace(method=methods.BEST)
+    return plan.recipe
 
 
 def _verify(coded: CodedBlock, draft: Draft, context: Context, progress: Progress | None) -> None:

@@ -50,7 +50,8 @@ class Layered:
 
     def decode_new(self, progress: Progress | None) -> bytes:
         sections, size = self._sections, self._layers.new_size
-        context = Context(primer_of(self._dictionary, sections.excerpts))
+        is_primed = self._dictionary is not None or sections.excerpt is not None
+        context = Context(primer_of(self._dictionary, sections.excerpt, self._copies) if is_primed else None)
         if not sections.arrays:
             return methods.decode(recipe_of(self._coding), sections.code, size, context, progress)
         from ctwzip.methods import arrays

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ctwzip.coding.varint import FieldReader, pack_varint
-from ctwzip.container.records import HAS_ARRAYS, HAS_EXCERPTS, HAS_SEGMENTS, Layers
+from ctwzip.container.records import HAS_ARRAYS, HAS_EXCERPT, HAS_SEGMENTS, Layers
 from ctwzip.errors import CorruptError
 
 MAX_ROWS = 1 << 15  # of each table
@@ -20,10 +20,10 @@ class Segment(NamedTuple):
 
 
 class Excerpt(NamedTuple):
-    """A stretch of the dictionary that primes the model."""
+    """The part of the dictionary that primes the model."""
 
-    start: int
-    size: int
+    tail: int  # so many of its last bytes
+    longest_gap: int  # and then what lies between the copies from it, in runs of up to so many
 
 
 class Link(NamedTuple):
@@ -36,7 +36,7 @@ class Link(NamedTuple):
 
 class Sections(NamedTuple):
     segments: Sequence[Segment] = ()
-    excerpts: Sequence[Excerpt] = ()
+    excerpt: Excerpt | None = None
     links: Sequence[Link] = ()
     copies: bytes = b""
     arrays: bytes = b""
@@ -45,13 +45,14 @@ class Sections(NamedTuple):
     @property
     def parts(self) -> int:
         present = zip(
-            (HAS_SEGMENTS, HAS_EXCERPTS, HAS_ARRAYS), (self.segments, self.excerpts, self.arrays), strict=True
+            (HAS_SEGMENTS, HAS_EXCERPT, HAS_ARRAYS), (self.segments, self.excerpt, self.arrays), strict=True
         )
         return sum(flag for flag, section in present if section)
 
 
 def pack(sections: Sections) -> bytes:
-    head = [_pack_table(rows) for rows in (sections.segments, sections.excerpts) if rows]
+    head = [_pack_table(sections.segments)] if sections.segments else []
+    head += map(pack_varint, sections.excerpt or ())
     if sections.copies:
         head += [_pack_table(sections.links), pack_varint(len(sections.copies)), sections.copies]
     if sections.arrays:
@@ -61,12 +62,12 @@ def pack(sections: Sections) -> bytes:
 
 def unpack(payload: bytes, layers: Layers) -> Sections:
     fields = FieldReader(payload)
-    segments = [Segment(*row) for row in _table(fields, 3)] if layers.parts & HAS_SEGMENTS else []
-    excerpts = [Excerpt(*row) for row in _table(fields, 2)] if layers.parts & HAS_EXCERPTS else []
-    links = [Link(*row) for row in _table(fields, 3)] if layers.copies else []
+    segments = [Segment(*row) for row in _table(fields)] if layers.parts & HAS_SEGMENTS else []
+    excerpt = Excerpt(*_row(fields, 2)) if layers.parts & HAS_EXCERPT else None
+    links = [Link(*row) for row in _table(fields)] if layers.copies else []
     copies = bytes(fields.take(fields.varint())) if layers.copies else b""
     arrays = bytes(fields.take(fields.varint())) if layers.parts & HAS_ARRAYS else b""
-    sections = Sections(segments, excerpts, links, copies, arrays, payload[fields.position :])
+    sections = Sections(segments, excerpt, links, copies, arrays, payload[fields.position :])
     if sections.parts != layers.parts:
         raise CorruptError("a layer of a block is empty")
     return sections
@@ -76,7 +77,11 @@ def _pack_table(rows: Sequence[Iterable[int]]) -> bytes:
     return pack_varint(len(rows)) + b"".join(pack_varint(number) for row in rows for number in row)
 
 
-def _table(fields: FieldReader, width: int) -> list[list[int]]:
+def _row(fields: FieldReader, width: int) -> list[int]:
+    return [fields.varint(_LONGEST_VARINT) for _ in range(width)]
+
+
+def _table(fields: FieldReader) -> list[list[int]]:
     if (count := fields.varint()) > MAX_ROWS:
         raise CorruptError("a table of a block is too long")
-    return [[fields.varint(_LONGEST_VARINT) for _ in range(width)] for _ in range(count)]
+    return [_row(fields, 3) for _ in range(count)]

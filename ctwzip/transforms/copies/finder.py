@@ -39,7 +39,6 @@ def index(data: bytes, number: int = DICTIONARY, table: Buffer | None = None, st
 class IndexedDictionary(NamedTuple):
     data: bytes = b""
     table: Buffer | bytes = b""
-    is_seen: bool = False  # whether the model reads all of it
 
 
 class Found(NamedTuple, Generic[Label]):
@@ -82,7 +81,7 @@ class Finder(Generic[Label]):
         tables = layout.Tables(self._table, self._borrowed_table, self._dictionary.table)
         search = layout.Search(
             block, self._marks, self._number, self._sources, tables,
-            self._shortest_seen, self._dictionary.is_seen, self._parse, *self._scratch,
+            self._shortest_seen, self._parse, *self._scratch,
         )  # fmt: skip
         while (stripe := self._parse.view.cast("q")[layout.NEXT_STRIPE]) + layout.LOOK_AHEAD < len(block):
             self._rows += search.copies.view[: COPY_BYTES * FIND(search, stripe + CHUNK)]

@@ -106,7 +106,7 @@ def is_noise(search: Search, position: int) -> bool:
 def kind_of_source(search: Search, parse: Struct, source: int, place: int) -> int:
     if source == search.number:
         return UNSEEN if parse.borrows_from and search.is_borrowed[np.uint64(place)] else SEEN
-    return SEEN if source == DICTIONARY and search.sees_dictionary else UNSEEN
+    return SEEN if source == DICTIONARY else UNSEEN
 
 
 @kernel
@@ -263,5 +263,5 @@ def find(search: Search, stop: int) -> int:
 
 def finder() -> Entry:
     tables = group(Tables(LONGS, LONGS, LONGS))
-    search = Search(BYTES, BYTES, NUMBER, LONGS, tables, NUMBER, NUMBER, PARSES, LONGS, BYTES, COPIES)
+    search = Search(BYTES, BYTES, NUMBER, LONGS, tables, NUMBER, PARSES, LONGS, BYTES, COPIES)
     return Entry(find, (group(search), NUMBER))

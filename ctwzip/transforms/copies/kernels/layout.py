@@ -35,7 +35,6 @@ class Search(NamedTuple):
     sources: Any  # the address and the length of each; a length of 0 where there is none
     tables: Any
     shortest_seen: Any  # the shortest copy of bytes that the model could repeat by itself
-    sees_dictionary: Any  # whether the model has read all of it
     parse: Any
     anchors: Any
     seen_values: Any

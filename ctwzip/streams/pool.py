@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections import deque
 from collections.abc import Callable
@@ -64,7 +65,7 @@ class _Job(Generic[Result]):
             return self.future.done()
         return self.attempt_over is not None and self.attempt_over.is_open
 
-    def attempt(self, over: Latch, stops_at_exit: bool) -> None:
+    def attempt(self, stops_at_exit: bool) -> None:
         def advance(steps: int) -> None:
             if self._stopped or (stops_at_exit and Workers.exiting):
                 raise _Stopped
@@ -79,8 +80,6 @@ class _Job(Generic[Result]):
             self.lacked_memory = True
         except BaseException as error:
             self._outcome = error
-        finally:
-            over.open()
 
     def wait(self) -> None:
         if self.attempt_over is not None:
@@ -246,9 +245,7 @@ class Pool(Generic[Label, Result]):
     def _start(self, job: _Job[Result]) -> None:
         if not job.is_started:
             self._workers = self._workers or Workers(self._settings.threads or usable_cores())
-            over, stops_at_exit = Latch(), self._reads_ahead
-            if self._workers.start(lambda: job.attempt(over, stops_at_exit)):
-                job.attempt_over = over
+            job.attempt_over = self._workers.start(functools.partial(job.attempt, self._reads_ahead))
 
     def _give_up_threads(self) -> None:
         """Go on with one job at a time: there is less memory than the system's figures promised."""

@@ -1,14 +1,15 @@
 """Threads that take tasks from a queue.
 
-They are built on bare locks and `_thread`. Ctrl-C in the middle of `Thread.start`, `Event.wait` or
-`Future.result` can leave a lock held that the worker needs, and the process then hangs as it exits.
+The caller holds no lock that a worker needs. Ctrl-C can leave one held, inside `Thread.start`, `Event.wait`,
+`Future.result` or (from Python 3.14) any `with`, and the process would then hang as it exits.
 """
 
 import _thread
 import atexit
+import contextlib
 import os
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 _WAKING_SECONDS = 0.2  # on Windows, Ctrl-C does not end a wait
 
@@ -37,34 +38,46 @@ class Workers:
 
     def __init__(self, most: int) -> None:
         self._most = most
-        self._running = 0
-        self._tasks: deque[Callable[[], None]] = deque()
-        self._lock = _thread.allocate_lock()
+        self._permits = deque([None] * most)  # a thread holds one while it takes tasks
+        self._tasks: deque[tuple[Callable[[], None], Latch]] = deque()
 
-    def start(self, task: Callable[[], None]) -> bool:
-        """Queue a task that raises nothing. False means that there is no thread to run it."""
-        with self._lock:
-            if self._running < self._most and _start_thread(self._work):
-                self._running += 1
-            if self._running:
-                self._tasks.append(task)
-            return self._running > 0
+    def start(self, task: Callable[[], None]) -> Latch:
+        """Queue a task that raises nothing. The latch opens once it has run, or if no thread can run it."""
+        self._tasks.append((task, over := Latch()))
+        if self._take_permit() and not _start_thread(self._work):
+            self._permits.append(None)
+            if len(self._permits) == self._most:
+                for _, latch in self._queued():
+                    latch.open()
+        return over
 
     def _work(self) -> None:
         _at_work.add(ended := Latch())
         try:
-            while task := self._next_task():
-                task()
+            while True:
+                for task, over in self._queued():
+                    try:
+                        task()
+                    finally:
+                        over.open()
+                self._permits.append(None)
+                if not (self._tasks and self._take_permit()):  # one may have come while no permit was free
+                    return
         finally:
             _at_work.discard(ended)
             ended.open()
 
-    def _next_task(self) -> Callable[[], None] | None:
-        with self._lock:
-            if self._tasks:
-                return self._tasks.popleft()
-            self._running -= 1
-            return None
+    def _queued(self) -> Iterator[tuple[Callable[[], None], Latch]]:
+        with contextlib.suppress(IndexError):
+            while True:
+                yield self._tasks.popleft()
+
+    def _take_permit(self) -> bool:
+        try:
+            self._permits.pop()
+        except IndexError:
+            return False
+        return True
 
 
 def _start_thread(function: Callable[[], None]) -> bool:

@@ -23,6 +23,9 @@ ARCHIVE = ctwzip.compress(DATA, **OPTIONS)
 # Streams of one block and equal size, as appending makes them: no checksum ties one to its place.
 PARTS = [noise(1500, seed) for seed in range(8)]
 JOINED = b"".join(ctwzip.compress(part, 1) for part in PARTS)
+# Its last blocks are copies from the first, which a seek has to go back for.
+VERSIONS = b"".join(PARTS[number] for number in (0, 1, 2, 3, 1, 0, 4, 2))
+COPYING = ctwzip.compress(VERSIONS, 1, block_size=1500, long=1 << 20)
 VISITS = (1, 3)  # to one place in the code, at which it is interrupted; all of them would take minutes
 FAILURES = [OSError, MemoryError, KeyboardInterrupt]
 
@@ -140,7 +143,9 @@ def jump_about(file, original, fuse, guard=contextlib.nullcontext):
 @pytest.mark.parametrize("failure", FAILURES)
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize(
-    ("archive", "original"), [(ARCHIVE, DATA), (JOINED, b"".join(PARTS))], ids=["long", "joined"]
+    ("archive", "original"),
+    [(ARCHIVE, DATA), (JOINED, b"".join(PARTS)), (COPYING, VERSIONS)],
+    ids=["long", "joined", "copies"],
 )
 def test_a_reader_that_can_seek_always_goes_on(archive, original, threads, failure):
     for fuse in fuses(failure):
@@ -150,11 +155,14 @@ def test_a_reader_that_can_seek_always_goes_on(archive, original, threads, failu
 
 @pytest.mark.parametrize("failure", FAILURES)
 @pytest.mark.parametrize("threads", [1, 2])
-def test_a_reader_of_a_pipe_never_skips_what_a_failed_read_swallowed(threads, failure):
+@pytest.mark.parametrize(
+    ("archive", "original"), [(JOINED, b"".join(PARTS)), (COPYING, VERSIONS)], ids=["joined", "copies"]
+)
+def test_a_reader_of_a_pipe_never_skips_what_a_failed_read_swallowed(archive, original, threads, failure):
     for fuse in fuses(failure):
-        with ctwzip.open(Flaky(JOINED, fuse, seekable=False), threads=threads) as file, may_refuse(fuse):
-            for part in [*PARTS, b""]:
-                assert persist(fuse, file.read, 1500) == part
+        with ctwzip.open(Flaky(archive, fuse, seekable=False), threads=threads) as file, may_refuse(fuse):
+            for start in range(0, len(original) + 1, 1500):
+                assert persist(fuse, file.read, 1500) == original[start : start + 1500]
 
 
 def test_a_reader_of_a_non_blocking_pipe_goes_on():
@@ -235,11 +243,10 @@ def test_closing_reports_a_failure_that_was_swallowed_and_masks_none_that_was_no
 
 
 def test_an_interrupted_reader():
-    original = DATA[:450]
-    archive = ctwzip.compress(original, **OPTIONS)
+    assert len(COPYING) < 6 * len(PARTS[0])  # so the repeats are copies
     for fuse in fuses():
-        with ctwzip.open(io.BytesIO(archive), threads=2) as file:
-            jump_about(file, original, fuse, interrupts)
+        with ctwzip.open(io.BytesIO(COPYING), threads=2) as file:
+            jump_about(file, VERSIONS, fuse, interrupts)
 
 
 def test_an_interrupted_text_reader():

@@ -21,7 +21,8 @@ class CTW(Codec):  # type: ignore[misc]
         self.level = chunks.checked_level(level)
 
     def encode(self, buf: Any) -> bytes:
-        return chunks.encode(ensure_contiguous_ndarray(buf).view("u1"), self.level)
+        array = ensure_contiguous_ndarray(buf, flatten=False)
+        return chunks.encode(array if array.flags.c_contiguous else array.T, self.level)
 
     def decode(self, buf: Any, out: Any = None) -> Any:
         return ndarray_copy(chunks.decode(ensure_contiguous_ndarray(buf).view("u1")), out)

@@ -1,6 +1,7 @@
 """The codec for Zarr format 3, which Zarr finds through an entry point."""
 
 import asyncio
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,6 +16,18 @@ if TYPE_CHECKING:
     from zarr.core.buffer import Buffer
 
 __all__ = ["CTWCodec"]
+
+
+def _typed(chunk: "Buffer", spec: "ArraySpec") -> Any:
+    """Give a chunk's bytes their item type and shape again, unless another codec has changed their number.
+
+    Zarr does not tell the byte order, so this takes its default. A wrong type costs size, never data.
+    """
+    data, described = chunk.as_numpy_array(), spec.dtype
+    item_type = described.to_native_dtype() if hasattr(described, "to_native_dtype") else described  # 3.0
+    if item_type.hasobject or data.nbytes != math.prod(spec.shape) * item_type.itemsize:
+        return data
+    return data.view(item_type.newbyteorder("<")).reshape(spec.shape)
 
 
 @dataclass(frozen=True)
@@ -36,7 +49,7 @@ class CTWCodec(BytesBytesCodec):
         return {"name": chunks.CODEC_NAME, "configuration": {"level": self.level}}
 
     async def _encode_single(self, chunk: "Buffer", spec: "ArraySpec") -> "Buffer":
-        packed = await asyncio.to_thread(chunks.encode, chunk.to_bytes(), self.level)
+        packed = await asyncio.to_thread(chunks.encode, _typed(chunk, spec), self.level)
         return spec.prototype.buffer.from_bytes(packed)
 
     async def _decode_single(self, chunk: "Buffer", spec: "ArraySpec") -> "Buffer":

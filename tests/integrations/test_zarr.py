@@ -10,6 +10,7 @@ import zarr
 import ctwzip
 from ctwzip.integrations.numcodecs import CTW
 from ctwzip.integrations.zarr import CTWCodec
+from tests import numeric
 
 VALUES = np.arange(6000, dtype="<i4").reshape(60, 100) // 7
 CODECS = {2: CTW, 3: CTWCodec}
@@ -79,3 +80,19 @@ def test_a_bad_level_is_refused_at_once(codec, level):
 @pytest.mark.parametrize("codec", CODECS.values())
 def test_a_numpy_level_is_fit_for_json(codec):
     assert json.dumps(codec(level=np.int64(3)).level) == "3"
+
+
+@pytest.mark.parametrize(("zarr_format", "order"), [(2, "C"), (2, "F"), (3, None)])
+def test_a_chunk_is_modelled_with_its_item_type_and_shape(tmp_path, zarr_format, order):
+    values = (numeric.terrain(20, 30) / 8 + 100).astype("<f2")  # the bytes alone would not tell
+    codec = CODECS[zarr_format]()
+    array = zarr.create_array(
+        tmp_path, data=values, chunks=(20, 30), compressors=codec, zarr_format=zarr_format, order=order
+    )
+    stored, chunk = (
+        values.T.copy() if order == "F" else values,
+        (tmp_path / FIRST_CHUNK[zarr_format]).read_bytes(),
+    )
+    assert chunk == ctwzip.compress(stored)
+    assert len(chunk) < 0.9 * len(ctwzip.compress(stored.tobytes()))
+    assert np.array_equal(array[:], values)

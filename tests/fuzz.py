@@ -24,7 +24,7 @@ from ctwzip.streams.levels import LEVELS
 from ctwzip.streams.options import resolve_decoding
 from ctwzip.streams.salvage import Output, salvage
 from ctwzip.streams.summary import summarise
-from tests import copies, fuzz_members
+from tests import copies, fuzz_members, numeric
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
 # The first level of each method, every strength of sorting, and some depths of the textbook model.
@@ -51,6 +51,7 @@ INPUTS = [
     "".join(f"{row:5d},{row * row % 97:3d}\n" for row in range(300)).encode("utf-16"),
     b"".join(b"\xe8" + (row * 5).to_bytes(4, "little") + b"\x48\x89\xc7" for row in range(300)),
     b"".join(copies.versions(noise(1500), 6, 40)),
+    *(numeric.KINDS[kind]() for kind in ("pictures", "records", "gaps")),
     noise(3000) * 2 + bytes(70000) + text(300),
 ]
 HANG_SECONDS = 120

@@ -9,7 +9,7 @@ from ctwzip import methods
 from ctwzip.container.frame import MAGIC, pack_frame
 from ctwzip.methods.registry import METHODS
 from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
-from tests import copies, forests, inputs, sorted_blocks
+from tests import copies, forests, inputs, numeric, sorted_blocks
 from tests.archives import assemble, coded_blocks, flip, noise, reframe, split, text
 from tests.golden.check import DICTIONARY, FOLDER, MANIFEST
 from tests.tars import indexed, varied_tar
@@ -33,6 +33,8 @@ def good_archives():
         yield from first_archives()
     yield from forest_archives()
     yield from copies.archives()
+    for kind, make in numeric.KINDS.items():
+        yield f"arrays-{kind}", packed(make())
     for strength in (1, 2, 3):
         for kind, make in sorted_blocks.KINDS.items():
             yield f"sorting-{strength}-{kind}", packed(make(), level=strength, block_size=1 << 21)

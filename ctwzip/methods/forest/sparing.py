@@ -17,14 +17,18 @@ LONGEST_LINES_TRIAL = 1 << 17
 
 
 def _wins(forest: Forest, stretch: Stretch, part: bytes, percent: int) -> bool:
-    other = forest.stand_in.encode(survey.TRIAL_TABLE_BITS, part, NO_CONTEXT, None)
-    return 100 * survey.trial_length(stretch, part) < percent * len(other.payload if other else part)
+    def length_of(data: bytes) -> int:
+        encoded = forest.stand_in.encode(survey.TRIAL_TABLE_BITS, data, NO_CONTEXT, None)
+        return len(encoded.payload if encoded else data)
+
+    return 100 * survey.trial(stretch, part) < percent * survey.later_half(length_of, part)
 
 
 class Best(Forest):
     def is_better(self, stretch: Stretch, data: bytes) -> bool:
-        """A network always gains on what it was trained for. Records may hold measurements instead."""
-        if model.load(stretch.model).network_path and not stretch.record_length:
+        """A network always gains on what it was trained for. Records and digits may be measurements."""
+        has_network = model.load(stretch.model).network_path
+        if has_network and not stretch.record_length and kind_of_text(histogram(data)) != DIGITS:
             return True
         return len(data) >= survey.SHORTEST_TRIED and _wins(
             self, stretch, survey.trial_part(data), BEST_PERCENT

@@ -2,7 +2,7 @@
 
 import itertools
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ctwzip.methods.engine import survey, tree
 from ctwzip.methods.engine.model import BINARY, DIGITS, PROSE, TEXT, WIDE_TEXT
@@ -24,7 +24,7 @@ LINES_SURVEYED = 1 << 16
 REGULAR_PERCENT = 70  # of the lines of line-structured data resemble the line a period before
 LONGEST_TRIAL, TRIAL_TABLE_BITS = 32768, 23
 SHORTEST_TRIED = 32768
-PROSE_PERCENT = 102  # of the size with the model for text, which takes half as long again
+QUICKER_PERCENT = 103  # of the size with the model for text, which is the slowest
 DECISIONS_PER_TREE_BYTE = 200
 
 _SEPARATORS = b",;:\t|"
@@ -50,6 +50,8 @@ def _misfits(window: bytes) -> tuple[int, ...]:
         return 0, 0, 0, 0
     if not survey.is_text(counts):
         return BINARY_MISFIT, BINARY_MISFIT, BINARY_MISFIT, 0
+    if not counts[ord(" ")] + counts[ord("\n")]:  # it may as well be a bright part of a picture
+        return 0, 0, 0, 0
     return is_wordless(counts) or 2 * wide > size, 50 * wide < size, 3 * (small + wide) > size, BINARY_MISFIT
 
 
@@ -119,11 +121,20 @@ def trial_part(data: bytes, longest: int = LONGEST_TRIAL) -> bytes:
     return data[start : start + size]
 
 
-def trial_length(stretch: Stretch, part: bytes) -> int:
-    """Return the size of a part, coded alone."""
+def later_half(length_of: Callable[[bytes], int], part: bytes) -> int:
+    """Return what a part's second half costs. The first would flatter a model that starts well."""
+    return length_of(part) - length_of(part[: len(part) // 2])
+
+
+def trial(stretch: Stretch, part: bytes) -> int:
     own = own_tree(model.load(stretch.model), histogram(part))
-    coded = Run((stretch._replace(length=0, tree=own),), TRIAL_TABLE_BITS).encode(Buffer.holding(part))
-    return len(own) + len(coded[0]) if coded else len(part)
+    run = Run((stretch._replace(length=0, tree=own),), TRIAL_TABLE_BITS)
+
+    def length_of(data: bytes) -> int:
+        coded = run.encode(Buffer.holding(data))
+        return len(coded[0]) if coded else len(data)
+
+    return later_half(length_of, part)
 
 
 def choose(family: str, data: bytes) -> Stretch:
@@ -138,14 +149,12 @@ def choose(family: str, data: bytes) -> Stretch:
 
     if len(data) < SHORTEST_TRIED or kind not in (TEXT, TABLE):
         return using(kind)
-    # Words and digits mix in every way, so only coding a part tells. The model for prose is the quickest.
+    # Words and digits mix in every way, so only coding a part tells.
     other = using(TABLE if period or kind == TABLE else PROSE)
     if other == using(TEXT):
         return other
-    part, percent = trial_part(data), PROSE_PERCENT if other.model.endswith(PROSE) else 100
-    return (
-        other if 100 * trial_length(other, part) < percent * trial_length(using(TEXT), part) else using(TEXT)
-    )
+    part, percent = trial_part(data), QUICKER_PERCENT
+    return other if 100 * trial(other, part) < percent * trial(using(TEXT), part) else using(TEXT)
 
 
 def _merged(stretches: Sequence[Stretch]) -> Iterator[Stretch]:

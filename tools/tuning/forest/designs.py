@@ -51,7 +51,8 @@ RATES = Rates(
     embedding_rate=0.015, embedding_fading=0.01, hidden_rate=0.0005, output_rate=0.0005, teamwork=0.7,
     negligible_to_nodes=0.004, negligible_to_weights=0.002, negligible_to_network=0.05,
 )  # fmt: skip
-QUICK = {"negligible_to_nodes": 0.008, "negligible_to_weights": 0.008, "negligible_to_network": 0.5}
+# Only the outputs of the network learn. Letting its layers learn from surprises alone would mislead them.
+QUICK = {"negligible_to_nodes": 0.008, "negligible_to_weights": 0.008, "negligible_to_network": 1e9}
 RESTLESS = {"discount": 0.25, "inherit": 0.47}  # the statistics of programs change often
 # Tables are steady, and often so predictable that small errors are all there is to learn from.
 STEADY = {

@@ -7,7 +7,6 @@ from unittest import mock
 import ctwzip
 from ctwzip import methods
 from ctwzip.container.frame import MAGIC, pack_frame
-from ctwzip.methods.registry import METHODS
 from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
 from tests import copies, forests, inputs, numeric, sorted_blocks
 from tests.archives import assemble, coded_blocks, flip, noise, reframe, split, text
@@ -15,11 +14,6 @@ from tests.golden.check import DICTIONARY, FOLDER, MANIFEST
 from tests.tars import indexed, varied_tar
 
 FAMILIES = {"fast": 1, "default": 6, "strong": 9}
-WITHOUT_FOREST = {
-    number: level._replace(recipe=level.recipe._replace(method=METHODS[level.recipe.method].stand_in.method))
-    for number, level in LEVELS.items()
-    if number >= 4
-}
 SKIPPABLE_TAG = 0x2C
 
 
@@ -29,7 +23,7 @@ def packed(data, **options):
 
 def good_archives():
     """Yield (name, (content, archive))."""
-    with mock.patch.dict(LEVELS, WITHOUT_SORTING | WITHOUT_FOREST):  # the levels when these were made
+    with mock.patch.dict(LEVELS, WITHOUT_SORTING | forests.WITHOUT_FOREST):  # the levels as they then were
         yield from first_archives()
     yield from forest_archives()
     yield from copies.archives()

@@ -25,6 +25,7 @@ REGULAR_PERCENT = 70  # of the lines of line-structured data resemble the line a
 LONGEST_TRIAL, TRIAL_TABLE_BITS = 32768, 23
 SHORTEST_TRIED = 32768
 QUICKER_PERCENT = 103  # of the size with the model for text, which is the slowest
+TABLE_PERCENT = 115  # the same where words are few: there, what the network knows soon stops counting
 DECISIONS_PER_TREE_BYTE = 200
 
 _SEPARATORS = b",;:\t|"
@@ -153,7 +154,7 @@ def choose(family: str, data: bytes) -> Stretch:
     other = using(TABLE if period or kind == TABLE else PROSE)
     if other == using(TEXT):
         return other
-    part, percent = trial_part(data), QUICKER_PERCENT
+    part, percent = trial_part(data), TABLE_PERCENT if kind == TABLE else QUICKER_PERCENT
     return other if 100 * trial(other, part) < percent * trial(using(TEXT), part) else using(TEXT)
 
 

@@ -1,5 +1,6 @@
 """Finish a block that copies from earlier ones, and decode only those of them that a read needs."""
 
+import bisect
 from collections.abc import Callable, Iterable
 
 from ctwzip.errors import CorruptError, LimitError
@@ -25,9 +26,12 @@ class Borrower:
         self._window, self._settings, self._fetch = window, settings, fetch
         self._layered = Layered(block)
         self._sources: dict[int, bytes] = {}
+        self._runs: list[tuple[int, bytes]] = []  # what earlier reads have made, each after its offset
 
     def read(self, wanted: range, reserved: int) -> tuple[int, bytes]:
         """Return bytes that include the `wanted` ones, and their offset. Others hold `reserved` memory."""
+        if known := self._known(wanted):
+            return known
         layered, start = self._layered, self.offsets.start
         links, part = range(len(layered.links)), range(wanted.start - start, wanted.stop - start)
         with blaming(self._block):
@@ -38,8 +42,18 @@ class Borrower:
         with blaming(self._block):
             if len(self._sources) == len(links):
                 return start, self._whole()
-            runs = self._intact(part)
-            return runs[0][0], b"".join(run for _, run in runs)
+            # Each pass costs the whole block's time, so the second makes all that later reads can use.
+            self._runs = _joined(self._intact(range(len(self.offsets)) if self._runs else part))
+        known = self._known(wanted)
+        assert known is not None  # its sources are here
+        return known
+
+    def _known(self, wanted: range) -> tuple[int, bytes] | None:
+        if number := bisect.bisect_right(self._runs, wanted.start, key=lambda run: run[0]):
+            offset, data = self._runs[number - 1]
+            if wanted.stop <= offset + len(data):
+                return offset, data
+        return None
 
     def _whole(self) -> bytes:
         data, own = self._layered.finish(self._new, self._sources, None)
@@ -111,6 +125,18 @@ class Borrower:
     def _keep(self, offset: int, block: Undecoded, own: bytes) -> None:
         if sharing := sharing_of(block.coding):
             self._window.keep(offset, sharing, own, admit_block(block.coding, self._settings))
+
+
+def _joined(runs: list[tuple[int, bytes]]) -> list[tuple[int, bytes]]:
+    """Make one of runs that adjoin."""
+    groups: list[tuple[int, list[bytes]]] = []
+    stop = None
+    for offset, data in runs:
+        if offset != stop:
+            groups.append((offset, []))
+        groups[-1][1].append(data)
+        stop = offset + len(data)
+    return [(offset, b"".join(parts)) for offset, parts in groups]
 
 
 def _outside_window() -> CorruptError:

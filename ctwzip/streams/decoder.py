@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctwzip.container.reader import Header, Reader
-from ctwzip.container.records import Block, Whole
+from ctwzip.container.records import Block, Coding, Whole
 from ctwzip.errors import CorruptError, CTWError, LimitError
 from ctwzip.methods import Progress, Recipe
 from ctwzip.streams.block.decode import Decoded, Undecoded, decode_block, steps_of
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ctwzip.streams.borrowing import Borrower
 
 NO_END = sys.maxsize
+_DEFLATE_EXPANSION = 1032  # the most that deflate allows; our encoder opens no stream that comes near it
 
 
 class _BlockIsDue(Exception):
@@ -55,6 +56,7 @@ class Decoder:
         self._announce = announce
         self._pool: Pool[_Task, Decoded] = Pool(settings, progress, reads_ahead=True)
         self._allowed = range(NO_END)  # the offsets that max_output covers
+        self._hidden = 0  # the work of the blocks so far that their sizes do not show
         self._seek_table: SeekTable | None = None
         self._window = Window(settings)
         self._borrower: Borrower | None = None  # the block in hand, while it has only been read in part
@@ -224,7 +226,8 @@ class Decoder:
         header = self._reader.header()
         if header is None:
             return False
-        if header.stop > self._allowed.stop:
+        hidden = self._hidden + hidden_work(header.coding)
+        if header.stop > self._allowed.stop or hidden > len(self._allowed):
             raise too_much_output(len(self._allowed))
         coding, record = header.coding, header.record
         cost = Cost(admit_block(coding, self._settings), coding.size, steps_of(coding), record.size)
@@ -237,7 +240,13 @@ class Decoder:
         task = _Task(range(header.start, header.stop), block, cost.memory, stream_offset)
         self._pool.submit(task, cost, decode_block, block, alone=_is_likely_last(header, stop))
         self._reader.skip(header)
+        self._hidden = hidden
         return True
+
+
+def hidden_work(coding: Coding) -> int:
+    """The bytes to be decoded beyond what a block's size can explain. A limit on output counts them too."""
+    return max(coding.layers.plain_size - _DEFLATE_EXPANSION * coding.size, 0) if coding.layers else 0
 
 
 def too_much_output(max_output: int) -> LimitError:

@@ -14,7 +14,7 @@ from ctwzip.methods import Progress, Recipe
 from ctwzip.streams.block.decode import Decoded, Undecoded, decode_block, steps_of
 from ctwzip.streams.block.memory import admit_block, recipe_of
 from ctwzip.streams.borrowing import Borrower
-from ctwzip.streams.decoder import too_much_output
+from ctwzip.streams.decoder import hidden_work, too_much_output
 from ctwzip.streams.options import Settings
 from ctwzip.streams.pool import Cost, Pool
 from ctwzip.streams.window import Window, sharing_of
@@ -160,7 +160,7 @@ def salvage(
     def submit(block: Placed) -> None:
         nonlocal claimed
         coding, record = block.coding, block.record
-        claimed += coding.size
+        claimed += coding.size + hidden_work(coding)
         if max_output is not None and claimed > max_output:
             raise too_much_output(max_output)
         cost = Cost(admit_block(coding, settings), coding.size, steps_of(coding), record.size)

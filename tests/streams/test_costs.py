@@ -6,7 +6,7 @@ import pytest
 
 import ctwzip
 from ctwzip.container.reader import Reader
-from ctwzip.container.records import MAX_BLOCK_SIZE, pack_block, pack_start
+from ctwzip.container.records import HAS_SEGMENTS, MAX_BLOCK_SIZE, Layers, pack_block, pack_start
 from ctwzip.container.source import Source
 from ctwzip.streams.decoder import Decoder
 from ctwzip.streams.options import resolve_decoding
@@ -51,6 +51,16 @@ def test_a_truncated_bomb_is_refused_as_well():
     with pytest.raises(ctwzip.LimitError):
         ctwzip.decompress(ARCHIVE[: len(ARCHIVE) // 2], max_output=200, executor=executor)
     assert executor.submitted == 0
+
+
+def test_a_tiny_block_cannot_hide_its_work_in_a_deflate_stream():
+    executor, layers = CountingExecutor(), Layers(HAS_SEGMENTS, 100 * MIB, 100 * MIB, 0, None)
+    bomb = assemble([(CODING._replace(layers=layers), PAYLOAD)])
+    with pytest.raises(ctwzip.LimitError, match="its limit"):
+        ctwzip.decompress(bomb, max_output=1000, executor=executor)
+    assert executor.submitted == 0
+    with pytest.raises(ctwzip.LimitError, match="its limit"):
+        salvaged_size(bomb, max_output=1000)
 
 
 def test_on_a_pipe_no_block_past_the_limit_runs():

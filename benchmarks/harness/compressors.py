@@ -91,10 +91,12 @@ def _zpaq(method: str) -> Compressor:
 
 STANDARD = (
     ctwzip("-1"),
+    ctwzip("-3"),
     ctwzip("-6"),
     ctwzip("-9"),
     _filter("gzip", "-9"),
     _filter("bzip2", "-9"),
+    Compressor("bzip3", ("bzip3", "-j1", "-c", ORIGINAL), ("bzip3", "-j1", "-dc", PACKED)),
     _filter("xz", "-9e", "-T1"),
     _filter("zstd", "-19", "--single-thread"),
     Compressor("PPMd", (*_PPMD, "compress", ORIGINAL), (*_PPMD, "decompress", PACKED), module="pyppmd"),

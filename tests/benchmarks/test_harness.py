@@ -51,7 +51,7 @@ def test_compressors_are_chosen_by_program_by_setting_or_with_options():
     def names(choice):
         return [each.name for each in compressors.choose(choice)]
 
-    assert names("ctwzip") == ["ctwzip -1", "ctwzip -6", "ctwzip -9"]
+    assert names("ctwzip") == ["ctwzip -1", "ctwzip -3", "ctwzip -6", "ctwzip -9"]
     assert names("gzip -9") == ["gzip -9"]
     assert names("ctwzip --model textbook") == ["ctwzip --model textbook"]
     with pytest.raises(BenchmarkError, match="unknown compressor 'gz'"):

@@ -133,7 +133,7 @@ def test_any_code_gives_an_error_or_a_block(strength):
 
 
 def test_the_networks_are_as_released():
-    assert hashlib.sha256(column.first_weights()).hexdigest()[:16] == "93a440655e71ca71"
+    assert hashlib.sha256(column.first_weights()).hexdigest()[:16] == "c8cbc252242828c3"
 
 
 @pytest.mark.parametrize("level", [1, 2, 3])

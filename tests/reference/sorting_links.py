@@ -22,9 +22,9 @@ class Network:
 
     def decode(self, decoder, inputs):
         """The answer and the error."""
-        sums = np.zeros((4, 16), np.float32)
+        sums = np.zeros((4, 32), np.float32)
         sums[0] = self.biases
-        for products in (self.weights * inputs[:, None]).reshape(8, 4, 16):
+        for products in (self.weights * inputs[:, None]).reshape(8, 4, 32):
             sums += products
         units = np.maximum((sums[0] + sums[1]) + (sums[2] + sums[3]), 0)
         logit = min(max(sum_by_halves(units * self.votes), -15), 15)
@@ -56,7 +56,7 @@ def logarithms(counts):
 class Column:
     def __init__(self, decoder, strength, counts):
         self.decoder, self.guesses, self.rows = decoder, strength == 3, sum(counts)
-        self.model, self.trends = Bytes(sorted(range(256), key=lambda byte: -counts[byte])[:24]), Trends()
+        self.model, self.trends = Bytes(sorted(range(256), key=lambda byte: -counts[byte])[:24], 8), Trends()
         self.goes_on, self.comes_back = (Network(name, RATES[strength]) for name in ("goes_on", "comes_back"))
         self.link, self.link_end = [0, *accumulate(counts[:-1]), 0], list(accumulate(counts))
         self.column, self.hints, self.recent = bytearray(), defaultdict(int), [NOBODY] * 3
@@ -98,9 +98,9 @@ class Column:
         previous, byte, third = self.recent
         path, chance = self.model.path(byte), 1.0
         for node, symbol in path:
-            masses = node.masses(previous)
+            masses = node.masses(self.recent)
             chance *= masses[symbol] / sum(masses)
-        opinions = [expert.mass(symbol) for expert in node.experts(previous)]
+        opinions = [expert.mass(symbol) for expert in node.experts(self.recent)]
         counts = [
             int(chance * 1024), opinions[1] >> 8, opinions[3] >> 8, self.length[byte],
             self.length[previous], self.gap[byte], self.row - self.end[third],
@@ -126,7 +126,7 @@ class Column:
         guess = self.recent[1] if self.guesses else NOBODY
         if guess != NOBODY and self.ask_if_it_comes_back():
             return guess
-        byte, cost = self.model.decode(self.decoder, self.recent[0], guess)
+        byte, cost = self.model.decode(self.decoder, self.recent, guess)
         self.spent += cost
         return byte
 
@@ -137,7 +137,7 @@ class Column:
         byte = self.decode_byte()
         cost, link = self.spent - before, self.link[byte]
         require(link < self.link_end[byte], "a byte occurs more often than its count")
-        self.model.learn(self.recent[0], byte, self.runs)
+        self.model.learn(self.recent, byte, self.runs)
         self.recent = [byte, self.recent[0], self.recent[2 if byte == self.recent[1] else 1]]
         self.opening_hint = loud(self.hints[self.row])
         if link > self.row:
@@ -154,7 +154,7 @@ class Column:
         byte_cost = self.open_run()
         byte, before, known, doubt = self.recent[0], self.spent, 1, 0
         while (room := min(self.link_end[byte] - self.link[byte], self.rows - self.row)) and doubt != 1:
-            stride = doubt // 2 if doubt else max(self.quiet_rows(byte, min(known // 2, room, 64)), 1)
+            stride = doubt // 2 if doubt else max(self.quiet_rows(byte, min(known // 8, room, 64)), 1)
             if not self.ask_if_it_goes_on(known, stride, doubt, byte_cost, self.spent - before):
                 doubt = stride
                 continue

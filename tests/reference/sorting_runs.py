@@ -10,8 +10,9 @@ from tests.reference.fields import require
 
 NOBODY = 256
 SYMBOLS = np.arange(32)
-PRIOR = np.array([5, 4, 3, 4], np.float32) / 16
-SLOWEST_IN_ROOT, SLOWEST_ELSEWHERE = (16384, 1280, 64, 2048), (32768, 2048, 96, 2048)
+PRIORS = {4: (10, 8, 6, 8), 8: (7, 4, 2, 5, 3, 3, 3, 5)}  # these three by the number of experts
+SLOWEST_IN_ROOT = {4: (16384, 1280, 64, 2048), 8: (16384, 1280, 64, 6144, 6144, 2560, 320, 192)}
+SLOWEST_IN_BRANCH = {4: (32768, 2048, 96, 2048), 8: (32768, 2048, 96, 6144, 12288, 4096, 512, 768)}
 
 
 def pattern(number):
@@ -51,29 +52,34 @@ def mix(estimators, weights):
 
 
 class Node:
+    """`recent` lists the latest distinct bytes, newest first."""
+
     def __init__(self, slowest):
-        self.slowest = slowest
-        self.forgetful = [Estimator(2000 * (SYMBOLS + 1), 21845) for _ in range(3)]
-        self.followers = defaultdict(lambda: Estimator(2000 * (SYMBOLS + 1), 8192))
+        self.slowest, self.estimators = slowest, {}
         self.leaves = {}  # the symbols of the bytes that are coded here
-        self.weights, self.mixing = PRIOR, (PRIOR * 65536).astype(np.int64)
+        self.weights = self.prior = np.array(PRIORS[len(slowest)], np.float32) / 32
+        self.mixing = (self.prior * 65536).astype(np.int64)
 
-    def experts(self, previous):
-        return [*self.forgetful, self.followers[previous]]
+    def experts(self, recent):
+        keys = [0, 1, 2, (3, recent[0]), 4, 5, 6, (7, recent[1])][: len(self.slowest)]
+        for number, key in enumerate(keys):
+            if key not in self.estimators:
+                self.estimators[key] = Estimator(2000 * (SYMBOLS + 1), 8192 if number % 4 == 3 else 21845)
+        return [self.estimators[key] for key in keys]
 
-    def masses(self, previous, refused=NOBODY):
-        masses = mix(self.experts(previous), self.mixing)
-        for byte in self.leaves.keys() & {previous, refused}:
+    def masses(self, recent, refused=NOBODY):
+        masses = mix(self.experts(recent), self.mixing)
+        for byte in self.leaves.keys() & {recent[0], refused}:
             masses[self.leaves[byte]] = 0
         return masses
 
-    def learn(self, previous, symbol, runs):
-        experts, weights = self.experts(previous), self.weights
+    def learn(self, recent, symbol, runs):
+        experts, weights = self.experts(recent), self.weights
         self.mixing = (weights * 65536).astype(np.int64)
         p = np.array([each.mass(symbol) + 1 for each in experts], np.float32)
-        q = np.array([64001 - each.mass(self.leaves.get(previous)) for each in experts], np.float32)
+        q = np.array([64001 - each.mass(self.leaves.get(recent[0])) for each in experts], np.float32)
         ratio = sum_by_halves(weights * q) / sum_by_halves(weights * p)
-        self.weights = weights * ((p * ratio - q) * (3 / 2**20) + 127 / 128) + PRIOR / 128
+        self.weights = weights * ((p * ratio - q) * (3 / 2**20) + 127 / 128) + self.prior / 128
         for expert, slowest in zip(experts, self.slowest, strict=True):
             expert.observe(symbol, slowest, runs)
 
@@ -81,9 +87,9 @@ class Node:
 class Bytes:
     """The model of the runs' bytes."""
 
-    def __init__(self, frequent):
-        self.frequent = frequent
-        self.root, self.branches = Node(SLOWEST_IN_ROOT), [Node(SLOWEST_ELSEWHERE) for _ in range(8)]
+    def __init__(self, frequent, experts):
+        self.frequent, self.root = frequent, Node(SLOWEST_IN_ROOT[experts])
+        self.branches = [Node(SLOWEST_IN_BRANCH[experts]) for _ in range(8)]
         self.root.leaves = {byte: symbol for symbol, byte in enumerate(frequent)}
         for byte in set(range(256)) - set(frequent):
             self.branches[byte // 32].leaves[byte] = byte % 32
@@ -93,17 +99,17 @@ class Bytes:
             return [(self.root, self.root.leaves[byte])]
         return [(self.root, 24 + byte // 32), (self.branches[byte // 32], byte % 32)]
 
-    def decode(self, decoder, previous, refused=NOBODY):
+    def decode(self, decoder, recent, refused=NOBODY):
         """The byte and its cost."""
-        symbol, cost = decode_symbol(decoder, self.root.masses(previous, refused))
+        symbol, cost = decode_symbol(decoder, self.root.masses(recent, refused))
         if symbol < 24:
             return self.frequent[symbol], cost
-        low, more = decode_symbol(decoder, self.branches[symbol - 24].masses(previous, refused))
+        low, more = decode_symbol(decoder, self.branches[symbol - 24].masses(recent, refused))
         return 32 * (symbol - 24) + low, cost + more
 
-    def learn(self, previous, byte, runs):
+    def learn(self, recent, byte, runs):
         for node, symbol in self.path(byte):
-            node.learn(previous, symbol, runs)
+            node.learn(recent, symbol, runs)
 
 
 def decode_symbol(decoder, masses):
@@ -126,13 +132,13 @@ class Trends:
 
 def decode(decoder, frequent, rows):
     """The column, at strength 1."""
-    model, trends, latest = Bytes(frequent), Trends(), [0] * 256
+    model, trends, latest = Bytes(frequent, 4), Trends(), [0] * 256
     lengths = defaultdict(lambda: Estimator(64000 - (64000 // (SYMBOLS + 2) - 64000 // 33), 5461))
     column, byte, runs = bytearray(), NOBODY, 0
     while len(column) < rows:
-        runs, previous = runs + 1, byte
-        byte, _ = model.decode(decoder, previous)
-        model.learn(previous, byte, runs)
+        runs, recent = runs + 1, [byte, NOBODY]
+        byte, _ = model.decode(decoder, recent)
+        model.learn(recent, byte, runs)
         recency = (min(runs - latest[byte], 64) - 1).bit_length()
         overall = math.isqrt(trends.quick + 2 * trends.slow >> 11)
         first = lengths["first", math.isqrt(trends.byte_quick[byte] >> 9), recency]

@@ -66,7 +66,7 @@ def as_json(weights: list[float]) -> str:
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("output", metavar="OUT", type=click.Path(dir_okay=False, writable=True, path_type=Path))
-@click.option("--passes", type=click.IntRange(min=1), default=12, show_default=True, help="Over all files.")
+@click.option("--passes", type=click.IntRange(min=1), default=5, show_default=True, help="Over all files.")
 def main(folder: Path, output: Path, passes: int) -> None:
     """Train on the files in DIR, and write the weights to OUT. Released weights must never be replaced."""
     samples = [path.read_bytes() for path in sorted(folder.iterdir()) if path.is_file()]

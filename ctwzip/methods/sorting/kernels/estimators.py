@@ -40,8 +40,10 @@ def from_symbol_on(symbol: int) -> Shorts:
 
 
 @kernel
-def observe(state: Struct, estimators: tuple[int, ...], symbol: int, slowest: tuple[int, ...]) -> None:
-    """Move some estimators towards `symbol`.
+def observe(
+    state: Struct, first: int, offsets: tuple[int, ...], symbol: int, slowest: tuple[int, ...]
+) -> None:
+    """Move the estimators at some `offsets` from the `first` towards `symbol`.
 
     Counting symbols is the same as moving at the rates 1/n, 1/(n + 1) and so on, where n is the weight of
     the prior. Here a rate stops falling at its `slowest`, and from then on old symbols fade.
@@ -49,15 +51,14 @@ def observe(state: Struct, estimators: tuple[int, ...], symbol: int, slowest: tu
     rates = pointer(state.rates)
     dither = state.runs * DITHER_STEP & DITHER_MASK  # or steps too small to count would never add up
     goal = (from_symbol_on(symbol) & MASS) + dither
-    for index in range(len(estimators)):
-        masses, rate = estimate(state, estimators[index]), rates[estimators[index]]
-        store(
-            state.estimators, estimators[index], masses + scaled(goal, rate) - scaled(masses + dither, rate)
-        )
-    for index in range(len(estimators)):  # apart, since LLVM finds 16-bit products only between branches
-        rate = rates[estimators[index]]
+    for index in range(len(offsets)):
+        estimator = first + offsets[index]
+        masses, rate = estimate(state, estimator), rates[estimator]
+        store(state.estimators, estimator, masses + scaled(goal, rate) - scaled(masses + dither, rate))
+    for index in range(len(offsets)):  # apart, since LLVM finds 16-bit products only between branches
+        rate = rates[first + offsets[index]]
         if rarely(rate > slowest[index]):
-            rates[estimators[index]] = max(rate - (rate * rate >> 16) - 1, slowest[index])
+            rates[first + offsets[index]] = max(rate - (rate * rate >> 16) - 1, slowest[index])
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from ctwzip.methods.sorting.kernels.estimators import BIT, ONE
 from ctwzip.methods.sorting.kernels.links import hint_at, linked_hint, loudness, quietness
-from ctwzip.methods.sorting.kernels.mixture import ROOT, chance, opinions, root_symbol
+from ctwzip.methods.sorting.kernels.mixture import ROOT, chance, large_panel, opinions, root_symbol
 from ctwzip.methods.sorting.kernels.network import OCTAVE
 from ctwzip.methods.sorting.kernels.state import VALUES
 from ctwzip.methods.sorting.kernels.vectors import lane, vector_of
@@ -80,10 +80,11 @@ def describe_guess(state: Struct, hints: Array, row: int) -> None:
     """Set the inputs for COMES_BACK."""
     previous, byte, third = state.recent[0], state.recent[1], state.recent[2]
     lengths, node, symbol = pointer(state.length), pointer(state.node)[byte], pointer(state.symbol)[byte]
-    probability = chance(state, ROOT, previous, root_symbol(state, byte))
+    panel = large_panel(previous, byte)
+    probability = chance(state, panel, ROOT, root_symbol(state, byte))
     if node != ROOT:
-        probability *= chance(state, node, previous, symbol)
-    experts = opinions(state, node, previous, symbol)
+        probability *= chance(state, panel, node, symbol)
+    experts = opinions(state, panel, node, symbol)
     describe_byte(state, hints, COMES_BACK, row, 1, byte)
     put_counts(state, 2, (
         np.int64(probability * 1024), lane(experts, 1) >> 8, lane(experts, 3) >> 8, lengths[byte],

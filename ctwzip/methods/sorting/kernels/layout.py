@@ -7,7 +7,7 @@ MARGIN = 128  # bytes on either side of the column and of the hints, which a ker
 STATE_BYTES = 1 << 20
 IMPOSSIBLE = -1  # a decoder's result for a run that cannot be
 
-INPUTS, UNITS = 32, 16  # of a network
+INPUTS, UNITS = 32, 32  # of a network
 NETWORK_SIZE = (INPUTS + 2) * UNITS  # the units' weights for each input, their biases, and their votes
 
 

@@ -20,13 +20,14 @@ from ctwzip.methods.sorting.kernels.links import (
     quiet_rows,
     start_links,
 )
-from ctwzip.methods.sorting.kernels.mixture import code_byte, learn_byte
+from ctwzip.methods.sorting.kernels.mixture import code_byte, large_panel, learn_byte
 from ctwzip.methods.sorting.kernels.network import activate, chance_of_yes, descend
 from ctwzip.methods.sorting.kernels.runs import begin, follow_trends, pause, read_run, write_run
 from ctwzip.methods.sorting.kernels.state import JOB, NOBODY
 from ctwzip.native.branchless import choose, pointer
 from ctwzip.native.jit import BYTES, FLOATS, INTS, NUMBER, Entry, Struct, group, kernel
 
+STRIDE_SHIFT = 3  # a stride is at most an eighth of the run so far
 COST_SHIFT = 2  # how slowly the trends of costs move
 
 
@@ -63,14 +64,16 @@ def code_first_row(
         coder, is_right = ask(decoding, coder, job, extras, COMES_BACK, row, byte == guess)
         if is_right:
             return coder, guess
-    coder, byte, cost = code_byte(decoding, coder, job, state.recent[0], guess, byte)
+    coder, byte, cost = code_byte(
+        decoding, coder, job, large_panel(state.recent[0], state.recent[1]), guess, byte
+    )
     state.spent += cost
     return coder, byte
 
 
 @kernel
 def open_run(state: Struct, extras: Extras, row: int, byte: int, byte_cost: int, end_cost: int) -> None:
-    learn_byte(state, state.recent[0], byte)
+    learn_byte(state, large_panel(state.recent[0], state.recent[1]), byte)
     state.recent[2] = choose(byte == state.recent[1], state.recent[2], state.recent[1])
     state.recent[1], state.recent[0] = state.recent[0], byte
     state.opening_hint = loudness(hint_at(extras.hints, row))
@@ -97,7 +100,7 @@ def code_length(
         row = start + known
         stride = doubt >> 1
         if doubt == 0:
-            stride = max(min(quiet_rows(hints, row, link[byte]), known >> 1, longest - known), 1)
+            stride = max(min(quiet_rows(hints, row, link[byte]), known >> STRIDE_SHIFT, longest - known), 1)
         describe_run(state, hints, row, stride, doubt, known, byte_cost, state.spent - before)
         coder, goes_on = ask(decoding, coder, job, extras, GOES_ON, row, known + stride <= length)
         if goes_on:
@@ -112,7 +115,7 @@ def code_length(
 @kernel
 def code_runs(end: int, job: Job, decoding: bool, extras: Extras) -> int:
     """Code the runs that start before `end`."""
-    state, coder = job.state[0], begin(decoding, job)
+    state, coder = job.state[0], begin(decoding, job, large_panel(NOBODY, NOBODY))
     if state.row == 0:
         start_links(state, extras.counts)
     while state.row < end:

@@ -1,12 +1,14 @@
 """Predict a run's byte by a Bayes mixture of KT estimators.
 
 Each leaf of the context tree is one stretch of the sorted block, but nobody says where the stretches end.
-So three experts forget at different rates, each right for stretches of some length, and a fourth knows
-which byte came before. Their weights follow Bayes' rule, softened (Orseau, Lattimore and Legg, 2017),
+So some experts forget at different rates, each right for stretches of some length, and others know
+which bytes came before. Their weights follow Bayes' rule, softened (Orseau, Lattimore and Legg, 2017),
 with a fixed share that lets a losing expert come back (Herbster and Warmuth, 1998).
 
 A frequent byte is one symbol at the root. Another is the symbol of its node there, and then one in that node.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,46 +23,66 @@ from ctwzip.methods.sorting.kernels.estimators import (
     without,
 )
 from ctwzip.methods.sorting.kernels.layout import FREQUENT, Job
-from ctwzip.methods.sorting.kernels.state import ESTIMATORS_OF_NODE, EXPERTS, NOBODY, NODES, SYMBOLS
+from ctwzip.methods.sorting.kernels.state import ESTIMATORS_OF_NODE, GROUP, NOBODY, NODES, SYMBOLS
 from ctwzip.methods.sorting.kernels.vectors import Shorts, lane, scaled, symbols, vector_of
 from ctwzip.native.branchless import choose, pointer
 from ctwzip.native.jit import Array, Struct, kernel
-from ctwzip.native.simd import Floats, Ints, load, store, to_floats, to_ints, total, zeros
+from ctwzip.native.simd import Floats, Ints, load, store, to_floats, to_ints, total, with_lane
 
 ROOT = 0
-# The experts' slowest rates, in the root and in the other nodes.
-ROOT_RATES, BRANCH_RATES = (16384, 1280, 64, 2048), (32768, 2048, 96, 2048)
 FIRST_RATE, FIRST_RATE_AFTER_BYTE = ONE // 3, ONE // 8
-PRIOR = (5, 4, 3, 4)  # the experts' weights, in sixteenths
 SOFTNESS = 3 / 16  # 1 would be Bayes' rule itself
 SHARE = 1 / 128
 
 
-@kernel
-def prior() -> Floats:
-    return to_floats(vector_of(PRIOR)) * (1 / 16)
+class Panel(NamedTuple):
+    """The experts that predict one run. They come in groups of four, whose last knows a recent byte."""
+
+    previous: int  # the last run's byte, which cannot come
+    experts: tuple[int, ...]  # their estimators, in the root
+    prior: tuple[int, ...]  # their weights, in 32nds
+    root_rates: tuple[int, ...]  # their slowest
+    branch_rates: tuple[int, ...]
 
 
 @kernel
-def start_mixture(state: Struct, frequent: Array) -> None:
+def small_panel(previous: int) -> Panel:
+    return Panel(
+        previous, (0, 1, 2, 3 + previous), (10, 8, 6, 8), (16384, 1280, 64, 2048), (32768, 2048, 96, 2048)
+    )
+
+
+@kernel
+def large_panel(previous: int, second: int) -> Panel:
+    more = NODES * ESTIMATORS_OF_NODE
+    return Panel(
+        previous,
+        (0, 1, 2, 3 + previous, more, more + 1, more + 2, more + 3 + second),
+        (7, 4, 2, 5, 3, 3, 3, 5),
+        (16384, 1280, 64, 6144, 6144, 2560, 320, 192),
+        (32768, 2048, 96, 6144, 12288, 4096, 512, 768),
+    )
+
+
+@kernel
+def prior(panel: Panel) -> Floats:
+    return to_floats(vector_of(panel.prior)) * (1 / 32)
+
+
+@kernel
+def start_mixture(state: Struct, panel: Panel, frequent: Array) -> None:
     for byte in range(NOBODY):
         state.node[byte], state.symbol[byte] = 1 + byte // SYMBOLS, byte % SYMBOLS
     state.node[NOBODY] = NODES
     for symbol in range(FREQUENT):
         state.node[frequent[symbol]], state.symbol[frequent[symbol]] = ROOT, symbol
     for node in range(NODES):
-        store(state.weights, node, prior())
-        store(state.mixing_weights, node, to_ints(prior() * ONE))
-        for index in range(ESTIMATORS_OF_NODE):
-            estimator = node * ESTIMATORS_OF_NODE + index
-            store(state.estimators, estimator, (symbols() + 1) * (MASS // SYMBOLS))
-            state.rates[estimator] = FIRST_RATE if index < EXPERTS - 1 else FIRST_RATE_AFTER_BYTE
-
-
-@kernel
-def experts_of(node: int, previous: int) -> tuple[int, int, int, int]:
-    first = node * ESTIMATORS_OF_NODE
-    return first, first + 1, first + 2, first + 3 + previous
+        store(state.weights, node, prior(panel))
+        store(state.mixing_weights, node, to_ints(prior(panel) * ONE))
+    for estimator in range(len(panel.experts) // GROUP * NODES * ESTIMATORS_OF_NODE):
+        store(state.estimators, estimator, (symbols() + 1) * (MASS // SYMBOLS))
+        knows_byte = estimator % ESTIMATORS_OF_NODE >= GROUP - 1
+        state.rates[estimator] = FIRST_RATE_AFTER_BYTE if knows_byte else FIRST_RATE
 
 
 @kernel
@@ -76,82 +98,66 @@ def root_symbol(state: Struct, byte: int) -> int:
 
 
 @kernel
-def predict(state: Struct, node: int, previous: int) -> Shorts:
-    """Return the mixture. Every symbol gets a mass of at least 1, but runs never repeat their byte."""
-    experts, masses = experts_of(node, previous), symbols() + 1
-    for index in range(EXPERTS):
-        weight = pointer(state.mixing_weights)[node * EXPERTS + index]
-        masses = masses + scaled(estimate(state, experts[index]), weight)
-    return without(state, masses, leaf(state, node, previous))
-
-
-@kernel
-def chance(state: Struct, node: int, previous: int, symbol: int) -> float:
-    masses = predict(state, node, previous)
-    return float(range_of(state, masses, symbol)[1] / lane(masses, SYMBOLS - 1))
-
-
-@kernel
-def pair_at(state: Struct, estimator: int, symbol: int) -> int:
-    """Return the cumulative masses of `symbol` - 1 and `symbol`, which one instruction can load."""
-    masses, at = pointer(state.estimators), estimator * SYMBOLS + symbol
-    return int(np.int64(masses[at - 1]) | np.int64(masses[at]) << 16)
-
-
-@kernel
-def opinions(state: Struct, node: int, previous: int, symbol: int) -> Ints:
-    """Return the mass that each expert gives `symbol`; 0 for SYMBOLS, which is none."""
-    quick, steady, slow, follower = experts_of(node, previous)
-    pairs = vector_of(
-        (
-            pair_at(state, quick, symbol),
-            pair_at(state, steady, symbol),
-            pair_at(state, slow, symbol),
-            pair_at(state, follower, symbol),
-        )
-    )
-    return (pairs >> 16) - (pairs & (ONE - 1) * (symbol > 0)) & -np.int64(symbol < SYMBOLS)
-
-
-@kernel
-def learn_symbol(state: Struct, node: int, previous: int, symbol: int, rates: tuple[int, ...]) -> None:
-    weights = load(state.weights, node, zeros(EXPERTS))
-    # Predictions use the weights one step late, so that the next need not wait for the division below.
-    store(state.mixing_weights, node, to_ints(weights * ONE))
-    likelihoods = to_floats(opinions(state, node, previous, symbol) + 1)
-    possible = to_floats(MASS + 1 - opinions(state, node, previous, leaf(state, node, previous)))
-    inverse_probability = total(weights * possible) / total(weights * likelihoods)
-    # With nothing excluded and a softness of 1, the factor is P_expert / P_mixture: Bayes' rule.
-    weights = weights * ((likelihoods * inverse_probability - possible) * (SOFTNESS / ONE) + (1 - SHARE))
-    store(state.weights, node, weights + prior() * SHARE)
-    observe(state, experts_of(node, previous), symbol, rates)
-
-
-@kernel
-def learn_byte(state: Struct, previous: int, byte: int) -> None:
-    learn_symbol(state, ROOT, previous, root_symbol(state, byte), ROOT_RATES)
-    node = pointer(state.node)[byte]
-    if node != ROOT:
-        learn_symbol(state, node, previous, pointer(state.symbol)[byte], BRANCH_RATES)
-
-
-@kernel
-def predict_without(state: Struct, node: int, previous: int, refused: int) -> Shorts:
-    masses = predict(state, node, previous)
+def predict(state: Struct, panel: Panel, node: int, refused: int) -> Shorts:
+    """Return the mixture. Every symbol gets a mass of at least 1, but for the last byte and a refused one."""
+    masses = symbols() + 1
+    for index in range(len(panel.experts)):
+        weight = pointer(state.mixing_weights)[node * len(panel.experts) + index]
+        masses = masses + scaled(estimate(state, node * ESTIMATORS_OF_NODE + panel.experts[index]), weight)
+    masses = without(state, masses, leaf(state, node, panel.previous))
     return masses if refused == NOBODY else without(state, masses, leaf(state, node, refused))
 
 
 @kernel
+def chance(state: Struct, panel: Panel, node: int, symbol: int) -> float:
+    masses = predict(state, panel, node, NOBODY)
+    return float(range_of(state, masses, symbol)[1] / lane(masses, SYMBOLS - 1))
+
+
+@kernel
+def opinions(state: Struct, panel: Panel, node: int, symbol: int) -> Ints:
+    """Return the mass that each expert gives `symbol`; 0 for SYMBOLS, which is none."""
+    masses, pairs = pointer(state.estimators), vector_of(panel.prior)
+    for index in range(len(panel.experts)):  # one instruction loads both cumulative masses
+        at = (node * ESTIMATORS_OF_NODE + panel.experts[index]) * SYMBOLS + symbol
+        pairs = with_lane(pairs, index, np.int32(np.int64(masses[at - 1]) | np.int64(masses[at]) << 16))
+    return (pairs >> 16) - (pairs & (ONE - 1) * (symbol > 0)) & -np.int64(symbol < SYMBOLS)
+
+
+@kernel
+def learn_symbol(state: Struct, panel: Panel, node: int, symbol: int) -> None:
+    weights = load(state.weights, node, prior(panel))
+    # Predictions use the weights one step late, so that the next need not wait for the division below.
+    store(state.mixing_weights, node, to_ints(weights * ONE))
+    likelihoods = to_floats(opinions(state, panel, node, symbol) + 1)
+    possible = to_floats(MASS + 1 - opinions(state, panel, node, leaf(state, node, panel.previous)))
+    inverse_probability = total(weights * possible) / total(weights * likelihoods)
+    # With nothing excluded and a softness of 1, the factor is P_expert / P_mixture: Bayes' rule.
+    weights = weights * ((likelihoods * inverse_probability - possible) * (SOFTNESS / ONE) + (1 - SHARE))
+    store(state.weights, node, weights + prior(panel) * SHARE)
+    slowest = panel.root_rates if node == ROOT else panel.branch_rates
+    observe(state, node * ESTIMATORS_OF_NODE, panel.experts, symbol, slowest)
+
+
+@kernel
+def learn_byte(state: Struct, panel: Panel, byte: int) -> None:
+    learn_symbol(state, panel, ROOT, root_symbol(state, byte))
+    node = pointer(state.node)[byte]
+    if node != ROOT:
+        learn_symbol(state, panel, node, pointer(state.symbol)[byte])
+
+
+@kernel
 def code_byte(
-    decoding: bool, coder: Coder, job: Job, previous: int, refused: int, byte: int
+    decoding: bool, coder: Coder, job: Job, panel: Panel, refused: int, byte: int
 ) -> tuple[Coder, int, int]:
-    """Code a byte that is neither `previous` nor `refused`. Return it, and its cost."""
+    """Code a byte that is neither the last nor `refused`. Return it, and its cost."""
     state = job.state[0]
-    masses = predict_without(state, ROOT, previous, refused)
+    masses = predict(state, panel, ROOT, refused)
     coder, symbol, cost = code_symbol(decoding, coder, job, masses, root_symbol(state, byte))
     if symbol < FREQUENT:
         return coder, np.int64(pointer(job.frequent)[symbol]) if decoding else byte, cost
     node = symbol - FREQUENT + 1
-    masses = predict_without(state, node, previous, refused)
+    masses = predict(state, panel, node, refused)
     coder, symbol, more = code_symbol(decoding, coder, job, masses, byte & SYMBOLS - 1)
     return coder, (node - 1) * SYMBOLS + symbol, cost + more

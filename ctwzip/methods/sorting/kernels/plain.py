@@ -3,7 +3,7 @@
 from ctwzip.coding.binary import HALF, Coder, code_bit
 from ctwzip.methods.sorting.kernels.estimators import MASS, ONE, account, code_symbol, estimate, observe
 from ctwzip.methods.sorting.kernels.layout import IMPOSSIBLE, Job
-from ctwzip.methods.sorting.kernels.mixture import code_byte, learn_byte
+from ctwzip.methods.sorting.kernels.mixture import code_byte, learn_byte, small_panel
 from ctwzip.methods.sorting.kernels.runs import begin, follow_trends, pause, read_run, write_run
 from ctwzip.methods.sorting.kernels.state import (
     ESTIMATORS,
@@ -82,7 +82,7 @@ def code_length(decoding: bool, coder: Coder, job: Job, byte: int, length: int) 
         scaled(estimate(state, first), WEIGHT) + scaled(estimate(state, second), WEIGHT) + (symbols() + 1)
     )
     coder, symbol, _ = code_symbol(decoding, coder, job, masses, symbol_of(length))
-    observe(state, (first, second), symbol, (SLOWEST_RATE, SLOWEST_RATE))
+    observe(state, 0, (first, second), symbol, (SLOWEST_RATE, SLOWEST_RATE))
     if rarely(symbol >= SHORT):
         return code_long_length(decoding, coder, job, symbol, length)
     return coder, symbol + 1
@@ -91,15 +91,15 @@ def code_length(decoding: bool, coder: Coder, job: Job, byte: int, length: int) 
 @kernel
 def code_runs(decoding: bool, end: int, job: Job) -> int:
     """Code the runs that start before `end`."""
-    state, coder = job.state[0], begin(decoding, job)
+    state, coder = job.state[0], begin(decoding, job, small_panel(NOBODY))
     row, previous = state.row, state.recent[0]
     if row == 0:
         start_lengths(state)
     while row < end:
         byte, length = (0, 1) if decoding else read_run(job.column, row)
         state.runs += 1
-        coder, byte, _ = code_byte(decoding, coder, job, previous, NOBODY, byte)
-        learn_byte(state, previous, byte)
+        coder, byte, _ = code_byte(decoding, coder, job, small_panel(previous), NOBODY, byte)
+        learn_byte(state, small_panel(previous), byte)
         coder, length = code_length(decoding, coder, job, byte, length)
         if decoding:
             if length > len(job.column) - row:

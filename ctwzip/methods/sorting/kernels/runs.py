@@ -6,7 +6,7 @@ from ctwzip.coding.binary import Coder
 from ctwzip.coding.checkpoint import Likelihood, resume, suspend
 from ctwzip.methods.sorting.kernels.estimators import BIT, logarithm
 from ctwzip.methods.sorting.kernels.layout import Job
-from ctwzip.methods.sorting.kernels.mixture import start_mixture
+from ctwzip.methods.sorting.kernels.mixture import Panel, start_mixture
 from ctwzip.methods.sorting.kernels.state import NOBODY
 from ctwzip.methods.sorting.kernels.vectors import FILLED, fill
 from ctwzip.native.branchless import pointer, rarely, trailing_zeros
@@ -21,10 +21,10 @@ unequal = comparison("!=", FILLED)
 
 
 @kernel
-def begin(decoding: bool, job: Job) -> Coder:
+def begin(decoding: bool, job: Job, panel: Panel) -> Coder:
     state, kept = job.state[0], job.checkpoint[0]
     if state.row == 0:
-        start_mixture(state, job.frequent)
+        start_mixture(state, panel, job.frequent)
         state.recent[0] = state.recent[1] = state.recent[2] = NOBODY
     coder, (kept.mantissa, kept.exponent) = resume(kept, decoding, job.payload)
     return coder

@@ -11,10 +11,10 @@ NOBODY = 256  # stands for a byte before the first run
 VALUES = NOBODY + 1
 
 NODES = 1 + SYMBOLS - FREQUENT  # the root, and one for the rare bytes in each eighth of the values
-EXPERTS = 4
-ESTIMATORS_OF_NODE = EXPERTS - 1 + VALUES
+GROUP, MAX_GROUPS = 4, 2  # of experts
+ESTIMATORS_OF_NODE = GROUP - 1 + VALUES
 LENGTH_CONTEXTS = 11 * 16
-FIRST_FOR_LENGTHS = NODES * ESTIMATORS_OF_NODE
+FIRST_FOR_LENGTHS = MAX_GROUPS * NODES * ESTIMATORS_OF_NODE
 ESTIMATORS = FIRST_FOR_LENGTHS + 2 * LENGTH_CONTEXTS
 
 STATES = structs(
@@ -23,8 +23,8 @@ STATES = structs(
     bounds=(np.uint16, 3 * SYMBOLS),  # the distribution at hand, between two rows of zeros
     estimators=(np.uint16, ESTIMATORS * SYMBOLS),
     inputs=(np.float32, INPUTS),
-    weights=(np.float32, NODES * EXPERTS),
-    mixing_weights=(np.int32, NODES * EXPERTS),
+    weights=(np.float32, NODES * GROUP * MAX_GROUPS),
+    mixing_weights=(np.int32, NODES * GROUP * MAX_GROUPS),
     row=np.int64,  # where the next run starts
     runs=np.int64,
     recent=(np.int64, 3),  # the latest runs' distinct bytes, newest first

@@ -58,10 +58,8 @@ class Encoder:
         self._progress = progress
         self._reported_early = 0  # of the input that no block has taken yet
         self._openings: Pool[None, Any] = Pool(settings, progress and self._report_opening)
-        self._splitter: Splitter = (
-            WindowSplitter(plan, settings, self._openings)
-            if plan.window
-            else FixedSplitter(plan, self._openings)
+        self._splitter: Splitter = (WindowSplitter if plan.window else FixedSplitter)(
+            plan, settings, self._openings
         )
         self._writer: StreamWriter | None = None  # until a second block begins, the compact form may do
 
@@ -106,7 +104,7 @@ class Encoder:
         # A wrapper's destructor may yet write, when imports no longer work: load what that needs.
         usable_memory()
         self._plan = Plan(self._plan.recipe, self._plan.block_size)
-        self._splitter = FixedSplitter(self._plan, self._openings)
+        self._splitter = FixedSplitter(self._plan, self._settings, self._openings)
         encode_block(self._plan, Draft.of(b"a sample worth coding " * 9), self._context, verify=False)
 
     def abandon(self) -> None:
@@ -132,7 +130,9 @@ class Encoder:
                 self._writer = self._writer or StreamWriter()
                 self._submit_block(last)
                 last = block
-            self._splitter = FixedSplitter(self._plan, self._openings)  # which lets the window go
+            self._splitter = FixedSplitter(
+                self._plan, self._settings, self._openings
+            )  # which lets the window go
             self._submit_block(last, last=True)
             while self._pool:
                 self._emit_block()

@@ -3,18 +3,24 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 
+from ctwzip.methods import Dictionary
+from ctwzip.streams.levels import SHORTEST_COPIES
 from ctwzip.streams.pool import Cost, Pool
 from ctwzip.transforms import deflate
+from ctwzip.transforms.copies.kernels.layout import DICTIONARY
 from ctwzip.transforms.deflate import Opened, Segment
 
 _SHARE_OF_PROGRESS = 4  # opening a segment counts as a quarter of the work on it
+# Where streams are a small share of the input, a few flat pictures could take longer than all the rest.
+_SMALL_SHARE, _EXPANSION_OF_RARE_PICTURES = 10, 4  # one part in ten; four times
 
 
 class Opener:
     """Yields (original bytes, their opened form or None). No segment has more than `limit` plain bytes."""
 
-    def __init__(self, limit: int, pool: Pool[None, Opened | None]) -> None:
-        self._limit, self._pool = limit, pool
+    def __init__(self, limit: int, pool: Pool[None, Opened | None], dictionary: Dictionary | None) -> None:
+        self._limit, self._pool, self._dictionary = limit, pool, dictionary
+        self._size = self._size_with_streams = 0  # of the input so far
         self._scanner = deflate.Scanner(limit)
         self._waiting: deque[Segment] = deque()
         self._waiting_size = 0
@@ -30,19 +36,40 @@ class Opener:
     def _pass_on(self, segments: Iterable[Segment]) -> Iterator[tuple[bytes, Opened | None]]:
         for segment in segments:
             size = len(segment.original)
+            self._size += size
+            if segment.has_streams and self._is_in_dictionary(segment.original):
+                segment = Segment(segment.original)
             if segment.has_streams:
+                self._size_with_streams += size
                 cost = Cost(
                     deflate.memory_needed(size, self._limit // 2), size, size, size // _SHARE_OF_PROGRESS
                 )
                 while not self._pool.has_room(cost):
                     yield self._oldest()
-                self._pool.submit(None, cost, deflate.open_segment, segment, self._limit, alone=True)
+                self._pool.submit(
+                    None, cost, deflate.open_segment, segment, self._limit_for(segment), alone=True
+                )
             self._waiting.append(segment)
             self._waiting_size += size
             while self._waiting and (
                 not self._waiting[0].has_streams or self._waiting_size > 4 * self._limit
             ):
                 yield self._oldest()
+
+    def _limit_for(self, segment: Segment) -> int:
+        if _SMALL_SHARE * self._size_with_streams < self._size and b"IDAT" in segment.original:
+            return min(self._limit, _EXPANSION_OF_RARE_PICTURES * len(segment.original))
+        return self._limit
+
+    def _is_in_dictionary(self, data: bytes) -> bool:
+        """A dictionary's streams stay closed, so only closed ones can be copied from it."""
+        if self._dictionary is None:
+            return False
+        from ctwzip.streams.block.copying import search
+
+        copies = search(data, SHORTEST_COPIES[-1], self._dictionary)
+        rows = zip(copies.lengths, copies.sources, strict=True)
+        return 2 * sum(length for length, source in rows if source == DICTIONARY) > len(data)
 
     def _oldest(self) -> tuple[bytes, Opened | None]:
         segment = self._waiting.popleft()

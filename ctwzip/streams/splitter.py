@@ -45,17 +45,17 @@ def _span(plan: Plan) -> int:
     return min(_SPAN_IN_BLOCKS * plan.block_size, MAX_BLOCK_SIZE - _segment_limit(plan))
 
 
-def _opener(plan: Plan, pool: OpeningPool) -> Opener:
+def _opener(plan: Plan, settings: Settings, pool: OpeningPool) -> Opener:
     from ctwzip.streams.opener import Opener
 
-    return Opener(_segment_limit(plan), pool)
+    return Opener(_segment_limit(plan), pool, settings.dictionary)
 
 
 class FixedSplitter:
     """Cuts blocks of equal size, each of which needs no other."""
 
-    def __init__(self, plan: Plan, pool: OpeningPool) -> None:
-        self._plan, self._pool = plan, pool
+    def __init__(self, plan: Plan, settings: Settings, pool: OpeningPool) -> None:
+        self._plan, self._settings, self._pool = plan, settings, pool
         self._block = io.BytesIO()
 
     def feed(self, data: memoryview) -> Iterator[Draft]:
@@ -73,7 +73,7 @@ class FixedSplitter:
         )
 
     def _opened(self, block: bytes) -> Draft:
-        drafter, opener = Drafter(), _opener(self._plan, self._pool)
+        drafter, opener = Drafter(), _opener(self._plan, self._settings, self._pool)
         growth = min(_span(self._plan) + _segment_limit(self._plan), MAX_BLOCK_SIZE) - len(block)
         for pieces in (opener.feed(block), opener.finish()):
             for original, opened in pieces:
@@ -95,7 +95,7 @@ class WindowSplitter:
 
     def __init__(self, plan: Plan, settings: Settings, pool: OpeningPool) -> None:
         self._plan, self._settings = plan, settings
-        self._opener = _opener(plan, pool) if plan.recompresses else None
+        self._opener = _opener(plan, settings, pool) if plan.recompresses else None
         self._drafter = Drafter()
         self._window, self._span = plan.window, _span(plan)
         self._goal = min(plan.block_size, self._span)  # the bulk at which to look for copies again

@@ -17,7 +17,7 @@ _MAX_PERCENT_OF_BLOCK = 125  # that a method is given for the sake of that
 def take_out_copies(plan: Plan, draft: Draft, context: Context) -> tuple[Draft, bytes, Sections, Context]:
     """Return the draft with its final copies, the new bytes, the sections so far, and the context."""
     plain, dictionary = draft.plain, context.dictionary
-    copies = _search(plan, plain, dictionary) if draft.copies is None else draft.copies
+    copies = search(plain, plan.shortest_copy, dictionary) if draft.copies is None else draft.copies
     if copies:
         copies = copies.without(_left_to_models(plan, plain, copies, context))
     if copies and plan.models_arrays and not _keep_records_whole(plain, copies, context):
@@ -34,10 +34,11 @@ def take_out_copies(plan: Plan, draft: Draft, context: Context) -> tuple[Draft, 
     return draft._replace(copies=copies), plain, sections, context
 
 
-def _search(plan: Plan, plain: bytes, dictionary: Dictionary | None) -> CopyList:
-    if not plan.shortest_copy:
+def search(plain: bytes, shortest: int, dictionary: Dictionary | None) -> CopyList:
+    """Find the copies of a block that has no window."""
+    if not shortest:
         return CopyList()
-    finder: Finder[None] = Finder(len(plain), len(plain), plan.shortest_copy, priming.indexed(dictionary))
+    finder: Finder[None] = Finder(len(plain), len(plain), shortest, priming.indexed(dictionary))
     finder.search(plain)
     return finder.close(plain).copies
 

@@ -12,7 +12,7 @@ from ctwzip.transforms.deflate import Opened, Segment
 
 _SHARE_OF_PROGRESS = 4  # opening a segment counts as a quarter of the work on it
 # Where streams are a small share of the input, a few flat pictures could take longer than all the rest.
-_SMALL_SHARE, _EXPANSION_OF_RARE_PICTURES = 10, 4  # one part in ten; four times
+_SMALL_SHARE, _EXPANSION_OF_RARE_PICTURES = 4, 4  # a quarter; four times
 
 
 class Opener:
@@ -57,7 +57,7 @@ class Opener:
                 yield self._oldest()
 
     def _limit_for(self, segment: Segment) -> int:
-        if _SMALL_SHARE * self._size_with_streams < self._size and b"IDAT" in segment.original:
+        if _SMALL_SHARE * self._size_with_streams < self._size and segment.may_hold_pictures:
             return min(self._limit, _EXPANSION_OF_RARE_PICTURES * len(segment.original))
         return self._limit
 

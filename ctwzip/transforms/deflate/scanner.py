@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ctwzip.transforms.deflate.kernels import layout
 from ctwzip.transforms.deflate.limits import MAX_EXPANSION
 from ctwzip.transforms.deflate.lookout import Lookout
-from ctwzip.transforms.deflate.parts import Rest, StreamRest
+from ctwzip.transforms.deflate.parts import ChunksRest, Rest, StreamRest
 from ctwzip.transforms.deflate.survey import Find, OutOfRoomError, Scope, Survey
 
 SLICE = 1 << 17  # bytes that are searched at a time
@@ -21,6 +21,10 @@ class Segment(NamedTuple):
     has_streams: bool = False
     rest: Rest | None = None  # of the stream that it starts within
     cut: bool = False  # it ends within a stream
+
+    @property
+    def may_hold_pictures(self) -> bool:
+        return isinstance(self.rest, ChunksRest) or b"IDAT" in self.original
 
 
 class Scanner:

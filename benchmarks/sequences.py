@@ -22,7 +22,7 @@ def changing(length: int) -> bytes:
     places = np.arange(length) / length
     chances = np.where((CHANGES[0] <= places) & (places < CHANGES[1]), 0.6, 0.3)
     bits = (np.random.default_rng(0).random(length) < chances).cumsum() % 2
-    return (bits + ord("0")).astype(np.uint8).tobytes()
+    return bytes((bits + ord("0")).astype(np.uint8))
 
 
 @click.command(help=__doc__)

@@ -1,7 +1,9 @@
 """The entropy rate of a tree source, and its posterior under CTW (Papageorgiou and Kontoyiannis, 2023)."""
 
 import functools
-from collections.abc import Callable, Iterable
+import itertools
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,8 +18,8 @@ from ctwzip.theory.posterior import TreePosterior
 MAX_DRAWS = 1 << 24
 MAX_TRANSITIONS = 1 << 23  # states x symbols, in one draw
 MAX_WORK = 1 << 32  # transitions in all the draws
-MAX_DENSE_STATES = 300  # above this an iterative solver is faster
-SOLVER_TOLERANCE = 1e-11
+MAX_DENSE_STATES = 200  # above this an iterative solver is faster
+SOLVER_TOLERANCE = 1e-10
 CACHED_BYTES = 1 << 26
 ADVICE = "a smaller depth or a larger stop, such as bct, keeps the trees small"
 
@@ -42,8 +44,10 @@ def entropy_rate(source: TreeSource) -> float:
     """Return the entropy of the next symbol, in nats, averaged over the source's stationary distribution."""
     if not isinstance(source, TreeSource):
         raise TypeError(f"the entropy rate needs a TreeSource, not a {type(source).__name__}")
-    chain = _Chain(inner_nodes(source._parameters), source.k)
-    return chain.entropy_rate(np.array([source._parameters[leaf] for leaf in chain.leaves]))
+    inner, unused = list(inner_nodes(source._parameters)), np.zeros(source.k)
+    below = [(*context, older) for context in inner for older in range(source.k)] or [()]
+    parameters = np.array([source._parameters.get(context, unused) for context in below])
+    return _Chain(inner, source.k).entropy_rate(parameters)
 
 
 def entropy_posterior(
@@ -74,86 +78,82 @@ class _Sampler:
     def __init__(self, posterior: TreePosterior, random: np.random.Generator) -> None:
         self._posterior, self._random, self._k = posterior, random, posterior.k
         self._root_stops = posterior.stop_probabilities(np.array([ROOT]), 0)[0]
-        self._children = functools.lru_cache(CACHED_BYTES // (64 * self._k))(self._find_children)
-        self._counts = functools.lru_cache(CACHED_BYTES // (8 * self._k + 256))(self._find_counts)
-        self._source = functools.lru_cache(4)(self._find_source)  # a large posterior may have one favourite
+        self._root_counts = self._counts([ROOT])
+        self._family = functools.lru_cache(CACHED_BYTES // (8 * self._k**2 + 1024))(self._find_family)
+        self._chain = functools.lru_cache(4)(functools.partial(_Chain, k=self._k))  # for a favourite tree
 
     def draw(self) -> tuple["_Chain", Floats]:
         """From the root down, each node stops with its posterior probability. Leaves are Dirichlet."""
-        inner: dict[Context, int] = {}
-        pending: list[tuple[Context, int]] = [] if self._random.random() < self._root_stops else [((), ROOT)]
-        while pending:
-            context, node = pending.pop()
-            inner[context] = node
+        inner: list[Context] = []
+        counts: list[Floats] = []
+        level: list[tuple[Context, int]] = [] if self._random.random() < self._root_stops else [((), ROOT)]
+        while level:
+            inner += [context for context, _ in level]
             _check_size(len(inner), self._k)
-            children, stops = self._children(node, len(context))
-            splits = np.flatnonzero(self._random.random(self._k) >= stops).tolist()
-            pending += [((*context, older), children[older]) for older in splits]
-        chain, counts = self._source(frozenset(inner.items()))
-        weights = self._random.standard_gamma(counts + 1 / 2)
-        return chain, weights / weights.sum(axis=1, keepdims=True)
+            families = [self._family(node, len(context)) for context, node in level]
+            children, stops, seen = zip(*families, strict=True)
+            counts += seen
+            splits = np.argwhere(self._random.random((len(level), self._k)) >= stops).tolist()
+            level = [((*level[parent][0], older), children[parent][older]) for parent, older in splits]
+        weights = self._random.standard_gamma(np.concatenate(counts or [self._root_counts]) + 1 / 2)
+        return self._chain(tuple(inner)), weights / weights.sum(axis=1, keepdims=True)
 
-    def _find_source(self, tree: frozenset[tuple[Context, int]]) -> tuple["_Chain", Floats]:
-        inner = dict(tree)
-        chain = _Chain(inner, self._k)
-        nodes = [
-            self._children(inner[leaf[:-1]], len(leaf) - 1)[0][leaf[-1]] if leaf else ROOT
-            for leaf in chain.leaves
-        ]
-        return chain, np.array([self._counts(node) for node in nodes])
-
-    def _find_children(self, node: int, depth: int) -> tuple[list[int], Floats]:
+    def _find_family(self, node: int, depth: int) -> tuple[list[int], Floats, Floats]:
+        """Return a node's children, their probabilities of stopping, and their counts."""
         children = self._posterior.children(node)
-        return children.tolist(), self._posterior.stop_probabilities(children, depth + 1)
+        stops = self._posterior.stop_probabilities(children, depth + 1)
+        return children.tolist(), stops, self._counts(children.tolist())
 
-    def _find_counts(self, node: int) -> Floats:
-        counts, followers = np.zeros(self._k), self._posterior.followers(node)
-        counts[list(followers)] = list(followers.values())
+    def _counts(self, nodes: list[int]) -> Floats:
+        counts = np.zeros((len(nodes), self._k))
+        for row, followers in zip(counts, map(self._posterior.followers, nodes), strict=True):
+            row[list(followers)] = list(followers.values())
         return counts
 
 
 class _Chain:
-    """A tree source as a Markov chain.
+    """A tree source as a Markov chain, given the tree's inner nodes.
 
     A leaf and the next symbol need not determine the next leaf. They do once every substring of an inner
     node is an inner node, so leaves are split until then. The new leaves are the states.
     """
 
-    def __init__(self, tree: Iterable[Context], k: int) -> None:
-        inner = set(tree)
+    def __init__(self, inner: Sequence[Context], k: int) -> None:
+        places = {context: place for place, context in enumerate(inner)}
         closed = set(inner)
         for context in inner:
             while context and (context := context[1:]) not in closed:
                 closed.add(context)
             _check_size(len(closed), k)
         # Node 0 is the root. The children of the i-th inner node are the nodes i k + 1 to i k + k.
-        order = sorted(closed, key=lambda context: (len(context), context))
+        order = sorted(closed, key=len)
         first_child = {context: index * k + 1 for index, context in enumerate(order)}
+        nodes = np.array(
+            [first_child[context[:-1]] + context[-1] if context else 0 for context in order], int
+        )
         children = np.zeros(len(order) * k + 1, np.int64)  # the first, or 0 for a state
-        successors = np.zeros((len(children), k), np.int64)
-        leaf_of = np.zeros(len(children), np.int64)
-        self.leaves: list[Context] = [] if inner else [()]
-        nodes = [first_child[context[:-1]] + context[-1] if context else 0 for context in order]
         children[nodes] = list(first_child.values())
-        successors[0] = np.arange(1, k + 1) if inner else 0
-        older = np.arange(k)[:, None]
-        for context, node in zip(order, nodes, strict=True):
-            family = slice(first_child[context], first_child[context] + k)
-            deeper = children[successors[node]]
-            successors[family] = np.where(deeper, deeper + older, successors[node])
-            leaf_of[family] = leaf_of[node]
-            if context in inner:
-                new = [symbol for symbol in range(k) if (*context, symbol) not in inner]
-                leaf_of[family][new] = range(len(self.leaves), len(self.leaves) + len(new))
-                self.leaves += [(*context, symbol) for symbol in new]
+        given = np.array([places.get(context, -1) for context in order])[:, None]
+        successors, row_of = np.zeros((len(children), k), np.int64), np.zeros_like(children)
+        older = np.arange(k)
+        successors[0] = older + 1 if inner else 0
+        for start, end in itertools.pairwise([0, *itertools.accumulate(Counter(map(len, order)).values())]):
+            level, below = nodes[start:end], slice(start * k + 1, end * k + 1)
+            shorter = successors[level][:, None]
+            successors[below] = np.where(
+                children[shorter], children[shorter] + older[:, None], shorter
+            ).reshape(-1, k)
+            row_of[below] = np.where(
+                given[start:end] < 0, row_of[level, None], given[start:end] * k + older
+            ).ravel()
         is_state = children == 0
-        self._leaf_of = leaf_of[is_state]
+        self._row_of = row_of[is_state]
         self.successors: Integers = (is_state.cumsum() - 1)[successors[is_state]]
 
     def entropy_rate(self, parameters: Floats) -> float:
-        """`parameters` has a row for each of `leaves`."""
+        """`parameters` has a row for each child of each inner node, or else one for the root."""
         entropies = -(parameters * np.log(np.where(parameters > 0, parameters, 1))).sum(axis=1)
-        return float(self._stationary(parameters[self._leaf_of]) @ entropies[self._leaf_of]) + 0.0
+        return float(self._stationary(parameters[self._row_of]) @ entropies[self._row_of]) + 0.0
 
     def _stationary(self, rows: Floats) -> Floats:
         """Solve p - p P + sum(p) u = u for the uniform u, which says that p P = p and that sum(p) = 1."""
@@ -174,13 +174,14 @@ class _Chain:
 
 
 def _solve(product: Callable[[Floats], Floats], target: Floats) -> Floats:
-    from scipy.sparse.linalg import LinearOperator, gcrotmk
+    from scipy.sparse.linalg import LinearOperator, bicgstab, gcrotmk
 
     matrix = LinearOperator((len(target), len(target)), product, dtype=np.float64)
-    solution, failed = gcrotmk(matrix, target, target, rtol=SOLVER_TOLERANCE, atol=SOLVER_TOLERANCE / 10)
-    if failed:
-        raise TooLargeError(f"a source of {len(target):,} states mixes too slowly to be solved; {ADVICE}")
-    return np.asarray(solution)
+    for solver in (bicgstab, gcrotmk):  # the first is faster, but can break down
+        solution, failed = solver(matrix, target, target, rtol=SOLVER_TOLERANCE, maxiter=1000)
+        if not failed:
+            return np.asarray(solution)
+    raise TooLargeError(f"a source of {len(target):,} states mixes too slowly to be solved; {ADVICE}")
 
 
 def _check_size(inner: int, k: int) -> None:

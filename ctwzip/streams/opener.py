@@ -37,18 +37,18 @@ class Opener:
         for segment in segments:
             size = len(segment.original)
             self._size += size
-            if segment.has_streams and self._is_in_dictionary(segment.original):
+            self._size_with_streams += size * segment.has_streams
+            if segment.has_streams and (
+                self._is_rare_and_flat(segment) or self._is_in_dictionary(segment.original)
+            ):
                 segment = Segment(segment.original)
             if segment.has_streams:
-                self._size_with_streams += size
                 cost = Cost(
                     deflate.memory_needed(size, self._limit // 2), size, size, size // _SHARE_OF_PROGRESS
                 )
                 while not self._pool.has_room(cost):
                     yield self._oldest()
-                self._pool.submit(
-                    None, cost, deflate.open_segment, segment, self._limit_for(segment), alone=True
-                )
+                self._pool.submit(None, cost, deflate.open_segment, segment, self._limit, alone=True)
             self._waiting.append(segment)
             self._waiting_size += size
             while self._waiting and (
@@ -56,10 +56,10 @@ class Opener:
             ):
                 yield self._oldest()
 
-    def _limit_for(self, segment: Segment) -> int:
-        if _SMALL_SHARE * self._size_with_streams < self._size and segment.may_hold_pictures:
-            return min(self._limit, _EXPANSION_OF_RARE_PICTURES * len(segment.original))
-        return self._limit
+    def _is_rare_and_flat(self, segment: Segment) -> bool:
+        is_rare = _SMALL_SHARE * self._size_with_streams < self._size
+        is_flat = segment.inflated > _EXPANSION_OF_RARE_PICTURES * len(segment.original)
+        return is_rare and is_flat and segment.may_hold_pictures
 
     def _is_in_dictionary(self, data: bytes) -> bool:
         """A dictionary's streams stay closed, so only closed ones can be copied from it."""

@@ -21,6 +21,7 @@ class Segment(NamedTuple):
     has_streams: bool = False
     rest: Rest | None = None  # of the stream that it starts within
     cut: bool = False  # it ends within a stream
+    inflated: int = 0  # about so many bytes come out of its streams
 
     @property
     def may_hold_pictures(self) -> bool:
@@ -105,11 +106,13 @@ class Scanner:
                 fitting = span * survey.room * FILL_PERCENT // (100 * max(survey.spent, 1))
                 self._span = self._widest if inner_follows else min(max(fitting, 1), self._widest)
                 self._rest = finds[0].rest
-            yield Segment(self._take(max(finds[0].end, 1)), finds[0].part is not None, rest, cut=True)
+            yield Segment(
+                self._take(max(finds[0].end, 1)), finds[0].part is not None, rest, True, survey.spent
+            )
         else:
             opened = max((find.end for find in finds if find.part), default=0)
             if opened:
-                yield Segment(self._take(opened), True, rest)
+                yield Segment(self._take(opened), True, rest, inflated=survey.spent)
             if finds[-1].end > opened:
                 yield Segment(self._take(finds[-1].end - opened))
 

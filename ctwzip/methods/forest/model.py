@@ -24,7 +24,7 @@ HIDDEN_BYTES, OUTPUT_BYTES = 4 * UNITS * UNITS, 4 * 256 * 2 * UNITS
 
 def _context_rows(trees: list[str], first_salt: int) -> list[int]:
     """Lay trees out in groups of lanes. A tree is its terms from the root down, each `feature:mask`."""
-    lanes = []
+    lanes: list[tuple[int, ...]] = []
     for terms in map(str.split, trees):
         for depth, term in enumerate(terms):
             feature, _, mask = term.partition(":")

@@ -26,10 +26,9 @@ def _wins(forest: Forest, stretch: Stretch, part: bytes, percent: int) -> bool:
 
 class Best(Forest):
     def is_better(self, stretch: Stretch, data: bytes) -> bool:
-        """A network always gains on what it was trained for. Records and digits may be measurements."""
-        has_network = model.load(stretch.model).network_path
-        if has_network and not stretch.record_length and kind_of_text(histogram(data)) != DIGITS:
-            return True
+        """A network always gains on what it was trained for. On digits, its gain does not outlast a trial."""
+        if model.load(stretch.model).network_path and not stretch.record_length:
+            return stretch.model.endswith(BINARY) or kind_of_text(histogram(data)) != DIGITS
         return len(data) >= survey.SHORTEST_TRIED and _wins(
             self, stretch, survey.trial_part(data), BEST_PERCENT
         )
@@ -40,7 +39,8 @@ class Lines(Forest):
 
     def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
         """Most blocks go to the stand-in, so an encoder loads the forest only when it meets such data."""
-        (super() if decoding else self.stand_in).prepare(parameter, decoding, on_compile)
+        prepare = super().prepare if decoding else self.stand_in.prepare
+        prepare(parameter, decoding, on_compile)
 
     def choose(self, residue: bytes, progress: Progress | None) -> list[Stretch]:
         stretch = Stretch(model.FAMILIES[self.family][0], len(residue), 0, survey.line_period(residue) or 1)
@@ -56,7 +56,8 @@ class Lines(Forest):
         self, parameter: int, data: bytes, context: Context, progress: Progress | None
     ) -> Encoded | None:
         has_lines = len(data) > LARGEST_RECORD and _is_line_structured(data)
-        return (super() if has_lines else self.stand_in).encode(parameter, data, context, progress)
+        encode = super().encode if has_lines else self.stand_in.encode
+        return encode(parameter, data, context, progress)
 
 
 def _is_line_structured(data: bytes) -> bool:

@@ -39,7 +39,7 @@ def seed(name: str, design: Design, network: Spec | None) -> Spec:
     final = np.zeros((BASE_ROWS, GROUP))
     final[:, 1 : 1 + len(design.experts)] = 2 / (1 + len(design.experts))
     order = TEXT_ORDER if kind == "table" else bytes(range(256))
-    plain = {
+    plain: Spec = {
         "order": order.hex(),
         "tree": tree.design([1] * 256, order, 0).hex(),
         "network": None,

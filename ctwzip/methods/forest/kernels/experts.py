@@ -92,7 +92,7 @@ def update(
     """An expert learns from the mean of its own error and the final one."""
     bit, base, base_error, error = outcome
     vectors, inputs, seen, fading = vectors_of(shape), scratch.inputs, scratch.cues[SEEN], rates.fading
-    for row in (np.int64(seen), BASE_ROWS + scratch.cues[NODE]):
+    for row in (int(np.int64(seen)), BASE_ROWS + scratch.cues[NODE]):
         step = step_for(mixer.final_errors, row, error, rates.final_rate, rates.final_boost, fading)
         descend(mixer.final, row, scratch.opinions, 1, step)
     for expert in range(shape.experts):

@@ -15,6 +15,7 @@ import ctwzip
 from ctwzip.archive import Archive, index
 from tests import fuzz_members
 from tests.archives import CountingExecutor, flip, noise, text
+from tests.golden import check
 from tests.reference import members as reference
 from tests.tars import MTIME, entry, folder, index_of, indexed, page, snapshot, tar_of, text_of, varied_tar
 
@@ -247,3 +248,10 @@ def test_a_damaged_index_is_passed_over_and_then_reported():
 def test_fuzzed_indexes_and_tars_give_a_clean_error_or_agree_with_the_reference():
     outcomes = {fuzz_members.run_case(number) for number in range(300)}
     assert {"index read", "index refused", "tar indexed", "tar not indexed"} == outcomes
+
+
+@pytest.mark.skipif("good-members.ctw" not in check.names(), reason="tests.golden.make has yet to add it")
+def test_the_golden_index_is_still_found_and_agrees_with_its_tar():
+    archive = (check.FOLDER / "good-members.ctw").read_bytes()
+    assert Archive(io.BytesIO(archive)).has_index
+    assert facts(listed(archive)) == as_tarfile_sees(ctwzip.decompress(archive))

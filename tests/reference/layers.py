@@ -27,6 +27,7 @@ def decode(block, dictionary, earlier, decode_method):
     require(bool(side) == bool(layers.parts & ARRAYS), "there are no arrays")
 
     sources = [dictionary, *(linked(block, link, earlier) for link in links)]
+    require(not links or sum(link[1] for link in links) <= layers.sharing.reach, "the links are too large")
     listed = copies.read_list(code, layers.copies, [layers.plain_size, *map(len, sources)])
     require(
         layers.new_size + sum(copy[1] for copy in listed) == layers.plain_size, "the copies do not add up"

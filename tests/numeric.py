@@ -35,7 +35,7 @@ def terrain(rows, columns, seed=0):
 def photo(rows, columns):
     light = terrain(rows, columns) // 6
     channels = [light + terrain(rows, columns, seed) // 40 for seed in (1, 2, 3)]
-    return abs(np.stack(channels, axis=2) % 510 - 255).astype("u1")
+    return abs((np.stack(channels, axis=2) + 128) % 510 - 255).astype("u1")
 
 
 def screenshot(rows, columns):
@@ -117,6 +117,6 @@ KINDS = {
         (terrain(10, 16) * 9 + walk(8, 30)[:, None, None] + terrain(80, 16).reshape(8, 10, 16)).astype("<i2")
     ),
     "records": lambda: npy(readings(300)),
-    "doubles": lambda: npy(awkward("<f8", 600)),
-    "halves": lambda: npy(awkward(">f2", 1200)),
+    "doubles": lambda: npy(awkward("<f8", 130)),
+    "halves": lambda: npy(awkward(">f2", 400)),
 }

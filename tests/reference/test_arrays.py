@@ -1,10 +1,13 @@
 """The plain decoder of the arrays layer agrees with the kernel."""
 
+import hashlib
+
 import pytest
 
 from ctwzip.methods import NO_CONTEXT, arrays
 from tests import numeric
 from tests.reference import arrays as reference
+from tests.reference.array_model import FOLDER
 
 
 @pytest.mark.parametrize("kind", numeric.KINDS)
@@ -13,3 +16,10 @@ def test_the_reference_undoes_the_layer(kind):
     split = arrays.split(data, NO_CONTEXT, len)
     assert len(split.rest) < len(data) // 4
     assert reference.join(split.side, split.rest, len(data)) == data
+
+
+def test_the_models_are_as_released():
+    assert {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in FOLDER.iterdir()} == {
+        "series.json": "0d6a847c6c1dbbc306e84d5782a3256de4311fbce7c022a68f903221d7f24a57",
+        "grid.json": "4778d15b5c286aa9acd88ba2def39e283da24da2cd018884748ca2082756155d",
+    }

@@ -21,7 +21,7 @@ INPUTS = [*TREES, [16], [24], [17, 25], [18, 26], [*range(19, 24), *range(27, 32
 KINDS = [range(10), range(10, 16)]  # the trees that know a question by its codes, and the others
 WHOLE = [range(16)]
 GROUPS: dict[str, Sequence[Sequence[int]]] = {
-    **{name: [[1], [2]] for name in ("long_pace", "short_pace", "best_pace")},
+    **{name: [[1], [2]] for name in ("long_pace", "slow_pace", "short_pace", "best_pace")},
     "echo_rates": [[0], [1]],
     **{name: [[0]] for name in ("outlier_share", "steady_share", "term_share", "habit", "flag_logit")},
     **{name: [[0]] for name in ("first_step", "step_fading", "step")},

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ctwzip.methods.arrays import forms, records
-from ctwzip.methods.arrays.kernels.plan import BIT, FRACTION
+from ctwzip.methods.arrays.kernels.plan import BIT, FLOAT, FRACTION
 from ctwzip.methods.arrays.layout import Stretch
 from ctwzip.methods.arrays.records import LONG_PROBE, PROBE, Reading
 from ctwzip.native.chunked import Progress
@@ -75,7 +75,8 @@ def _probe(data: bytes, start: int, earlier: Probe | None) -> Probe | None:
         reading = records.read(data, start, lag)
     cost = reading.cost(data, start)
     general = records.general_cost(data[start : start + LONG_PROBE], reading.layout.record_size)
-    return Probe(start, reading, cost, cost < WORTH_SHARE * general)
+    are_floats = all(item.kind == FLOAT for item in reading.layout.items)  # hardly anything else looks so
+    return Probe(start, reading, cost, are_floats or cost < WORTH_SHARE * general)
 
 
 def _runs(data: bytes, probes: list[Probe], reach: int) -> list[list[Probe]]:
@@ -149,19 +150,17 @@ def _trimmed(data: bytes, stretch: Stretch) -> Stretch | None:
     size = stretch.layout.record_size
     records = min(MAX_TRIM // size, stretch.size // size // 4)
 
-    def grids(start: int, count: int) -> list[tuple[int, int]]:
+    def grids(start: int, count: int) -> list[tuple[bool, int, int]]:
         fitted = forms.fit(data[start : start + count * size], stretch.layout)
-        return [(form.kind == FRACTION, form.step) for form in fitted]
+        return [(form.kind == FRACTION, form.step, form.hole) for form in fitted]
 
     def trim(fits: Callable[[int], bool]) -> int:
         return 0 if fits(0) else bisect.bisect_left(range(records), True, key=fits) * size
 
-    head, tail = (
-        grids(stretch.start + records * size, records),
-        grids(stretch.end - 2 * records * size, records),
-    )
-    if head != tail or all(grid == (False, 1) for grid in head):
+    last = stretch.end - 2 * records * size
+    head, tail = grids(stretch.start + records * size, records), grids(last, records)
+    if not any(is_fraction or step > 1 for is_fraction, step, _ in head + tail):
         return stretch
     before = trim(lambda count: grids(stretch.start + count * size, 2 * records - count) == head)
-    after = trim(lambda count: grids(stretch.end - 2 * records * size, 2 * records - count) == tail)
+    after = trim(lambda count: grids(last, 2 * records - count) == tail)
     return Stretch.between(stretch.start + before, stretch.end - after, stretch.layout)

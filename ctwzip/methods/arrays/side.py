@@ -4,12 +4,11 @@ import itertools
 
 from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.errors import CorruptError
-from ctwzip.methods.arrays.kernels.plan import FLOAT, FRACTION, Form
+from ctwzip.methods.arrays.kernels.plan import FLOAT, FRACTION, MAX_STEP, Form
 from ctwzip.methods.arrays.layout import MAX_FIELDS, Array, Item, Layout, Stretch
 
 # A form's first byte holds its size less one, and then these.
 BIG_ENDIAN, KIND_SHIFT, HAS_HOLE, IS_NOISY = 1 << 3, 4, 1 << 6, 1 << 7
-MAX_STEP = 1 << 62
 WIDE_VARINT = 10
 
 

@@ -5,11 +5,7 @@ The weights are a tuned vector plus three learnt rows, which the situation selec
 
 import numpy as np
 
-from ctwzip.methods.arrays.kernels.primitives import (
-    clamp,
-    inner,
-    single_of,
-)
+from ctwzip.methods.arrays.kernels.primitives import clamp, inner, single_of
 from ctwzip.native.jit import Array, Struct
 from ctwzip.native.simd import Floats, bits_of, least, load, most, store, to_floats, total
 

@@ -6,34 +6,21 @@ from numba import types
 from ctwzip.coding.binary import CERTAIN, code_bit
 from ctwzip.coding.checkpoint import CHECKPOINTS, resume, suspend, times
 from ctwzip.methods.arrays.kernels import experts, state, trees, values
+from ctwzip.methods.arrays.kernels.guesses import BEST, previous_real
 from ctwzip.methods.arrays.kernels.mixer import descend, log2, mix
 from ctwzip.methods.arrays.kernels.plan import GUESSES, LANES, Grid, Job, Past, Taps
-from ctwzip.methods.arrays.kernels.primitives import (
-    bits_of_double,
-    blend,
-    clamp,
-    inner,
-)
+from ctwzip.methods.arrays.kernels.primitives import bits_of_double, blend, clamp, inner
 from ctwzip.methods.arrays.kernels.values import code_near
 from ctwzip.modelling.nodes import learn, weigh_depths
-from ctwzip.native.jit import (
-    BYTES,
-    FLOATS,
-    INTS,
-    LONGS,
-    NUMBER,
-    Entry,
-    count_ones,
-    group,
-    leading_zeros,
-)
+from ctwzip.native.jit import BYTES, FLOATS, INTS, LONGS, NUMBER, Entry, count_ones, group, leading_zeros
 from ctwzip.native.simd import Floats, Ints, join, lane_bits, load, to_floats, zeros
 
 # The questions that are not steps of the search. Steps are told apart by their width, from FIRST_STEP on.
-IS_DATA, IS_HABIT, IS_INSIDE, IS_ABOVE, FIRST_STEP = np.arange(
-    5, dtype=np.int64
-)  # numba would compile a copy for each int
-WIDTHS, FINE = 14, 4
+# They are not plain ints, for each of which numba would compile a copy of `ask`.
+IS_DATA, IS_HABIT, IS_INSIDE, IS_ABOVE, FIRST_STEP = np.arange(5, dtype=np.int64)
+WIDTHS, FINE = 14, 4  # an interval's width, in octaves of the best expert's scale; FINE is under half of it
+# The mixer's rows come in three sets: by the kind of question, by the trees' depths, and by a detail.
+BY_DEPTHS, BY_FLAG_DEPTHS, BY_DETAIL, FLAG_DETAILS = 64, 99, 128, 48
 # An item's mark: one of these, or from FIRST_DEVIATION on how far it lay from the best guess.
 HOLE, HABIT, FIRST_DEVIATION = range(3)
 MAX_RUN = 255
@@ -68,8 +55,9 @@ def decide(
     inputs = join(log2(weighted / (1.0 - weighted)), logits)
 
     seen, is_flag = lane_bits(nodes.seen), kind < IS_ABOVE
-    depths = count_ones(seen & (1 << trees.FIELDS) - 1) * 5 + count_ones(seen >> trees.FIELDS & 15)
-    rows[0], rows[1], rows[2] = kind, 64 + (35 + kind * 7 + depths // 5 if is_flag else depths), 128 + detail
+    depth, field_depth = count_ones(seen & (1 << trees.FIELDS) - 1), count_ones(seen >> trees.FIELDS & 15)
+    rows[0], rows[2] = kind, BY_DETAIL + detail
+    rows[1] = BY_FLAG_DEPTHS + 7 * kind + depth if is_flag else BY_DEPTHS + 5 * depth + field_depth
     first = load(tuning.flag_weights, 0, inputs) if is_flag else load(tuning.first_weights, 0, inputs)
     prediction = mix(field, first, rows, inputs)
 
@@ -87,7 +75,7 @@ def ask(job: Job, number: int, kind: int, key: int, answer: bool) -> bool:
     detail = FIRST_STEP + top_bit(job.scratch[0].run) if kind == IS_HABIT else kind
     keys = trees.by_tree(job, blend(key, -kind), kind, blend(kind, detail))
     bias = to_floats(zeros(LANES)) + job.tuning[0].flag_logit
-    return decide(job, number, kind, 48 + detail, keys, keys, np.int64(0), bias, int(answer)) == 1
+    return decide(job, number, kind, FLAG_DETAILS + detail, keys, keys, np.int64(0), bias, int(answer)) == 1
 
 
 @inner
@@ -123,8 +111,8 @@ def search(job: Job, number: int, low: int, high: int, code: int, broke_habit: b
     scratch, form = job.scratch[0], job.forms[number]
     bottom, top = experts.edge_below(low, form), experts.edge_above(high, form)
     below, above = experts.tails(job, bottom), experts.tails(job, top)
-    sharpness, reference = scratch.sharpness[experts.BEST], scratch.reference
-    coarseness = clamp(exponent_of(scratch.scales[experts.BEST]) + 3, 0, 7)
+    sharpness, reference = scratch.sharpness[BEST], scratch.reference
+    coarseness = clamp(exponent_of(scratch.scales[BEST]) + 3, 0, 7)
     while low < high:
         level, middle = roundest(low, high)
         edge = experts.edge_below(middle, form)
@@ -134,7 +122,7 @@ def search(job: Job, number: int, low: int, high: int, code: int, broke_habit: b
         is_plain = form.low < low and high < form.high and not low <= scratch.near[0] <= high
         if form.is_noisy and width <= FINE and is_plain:
             return spell_out(job, low, high, code)
-        deviation = int(clamp((edge - scratch.centres[experts.BEST]) * sharpness * 2 + 16, 0.0, 31.0))
+        deviation = int(clamp((edge - scratch.centres[BEST]) * sharpness * 2 + 16, 0.0, 31.0))
 
         salt = int(broke_habit)
         by_value = blend(blend(salt, low), high)
@@ -166,7 +154,7 @@ def search(job: Job, number: int, low: int, high: int, code: int, broke_habit: b
 def narrow(job: Job, number: int, code: int) -> tuple[int, int]:
     """Spare the search its first steps: ask whether the code is in a window around the best guess."""
     scratch, form = job.scratch[0], job.forms[number]
-    centre, reach = scratch.centres[experts.BEST], scratch.scales[experts.BEST] * job.tuning[0].window
+    centre, reach = scratch.centres[BEST], scratch.scales[BEST] * job.tuning[0].window
     first, last = code_near(centre - reach, form), code_near(centre + reach, form)
     level = top_bit(last - first) + 1
     if level + 3 > top_bit(form.high - form.low):
@@ -190,7 +178,7 @@ def mark_of(deviation: float) -> int:
 def code_item(job: Job, at: int, number: int, record: int) -> None:
     form, field, scratch, past = job.forms[number], job.fields[number], job.scratch[0], job.past
     bits = 0 if job.decoding else values.read_bits(job.data, record, form)
-    code, real = values.code_of(bits, form), experts.previous_real(job, at)
+    code, real = values.code_of(bits, form), previous_real(job, at)
     context = trees.find_contexts(job, at, number)
     habit, check = job.habits[context >> 32 & len(job.habits) - 1], np.int32(context)
     run = scratch.run = habit.run if habit.check == check else 0
@@ -214,7 +202,7 @@ def code_item(job: Job, at: int, number: int, record: int) -> None:
         if not values.is_wild(code, form):
             real = values.real_of(code, form)
     if mark == FIRST_DEVIATION:
-        mark = mark_of((real - scratch.centres[experts.BEST]) * scratch.sharpness[experts.BEST])
+        mark = mark_of((real - scratch.centres[BEST]) * scratch.sharpness[BEST])
         experts.learn_from(job, at, number, real)
     else:
         experts.keep_errors(job, at, load(field.fast_error, 0, zeros(GUESSES)))

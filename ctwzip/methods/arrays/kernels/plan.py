@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 # An INTEGER's sign is not known yet: it never reaches the model.
 UNSIGNED, SIGNED, FLOAT, FRACTION, INTEGER = range(5)
 MANTISSA_BITS = {2: 10, 4: 23, 8: 52}  # by the float's size
+MAX_CODE, MAX_STEP = (1 << 63) - 1, 1 << 62
 
 TERMS = 32  # of the regression: the target, the level, a constant, and differences between neighbours
 FIRST_DIFFERENCE = 3

@@ -1,10 +1,7 @@
 """The encoder's look at one field: its extremes, and whether its values lie on a coarser grid."""
 
-from ctwzip.methods.arrays.kernels.plan import FLOAT, FRACTION, INTEGER, SIGNED, UNSIGNED
-from ctwzip.methods.arrays.kernels.primitives import (
-    blend,
-    inner,
-)
+from ctwzip.methods.arrays.kernels.plan import FLOAT, FRACTION, INTEGER, MAX_CODE, MAX_STEP, SIGNED, UNSIGNED
+from ctwzip.methods.arrays.kernels.primitives import blend, inner
 from ctwzip.methods.arrays.kernels.state import FORMS
 from ctwzip.methods.arrays.kernels.values import (
     bits_of_code,
@@ -16,10 +13,8 @@ from ctwzip.methods.arrays.kernels.values import (
 )
 from ctwzip.native.jit import BYTES, LONGS, NUMBER, Array, Entry, Struct
 
-MAX_CODE = (1 << 63) - 1
 GAP_SHARE = 0.5  # an extreme this far from all others, as a share of their range, means "no data"
-MAX_STEP = 1 << 62
-FAVOUR_SHARE, ODD_SHARE = 0.02, 0.1
+FAVOUR_SHARE, ODD_SHARE = 0.02, 0.1  # of the items: with more bias than this, fine detail is no noise
 
 
 @inner
@@ -97,7 +92,7 @@ def first_misfit(data: Array, record_size: int, form: Struct, start: int, end: i
 
 @inner
 def find_denominator(data: Array, record_size: int, form: Struct, denominators: Array) -> None:
-    """Take the first over which every float is a whole number, and too coarse to be one by chance."""
+    """Take the first over which every float is a whole number."""
     misfit, records, form.kind = 0, len(data) // record_size, FRACTION
     for denominator in denominators:
         form.step = denominator

@@ -1,12 +1,12 @@
-"""Weighted least squares that forgets: term 0 is predicted from the others."""
+"""Weighted least squares that forgets: term 0 is predicted from the others.
+
+A fit is a square: its first row holds the coefficients, and the others the sums of the terms' products.
+"""
 
 from ctwzip.methods.arrays.kernels.plan import FIRST_DIFFERENCE
-from ctwzip.methods.arrays.kernels.primitives import (
-    clamp,
-    inner,
-)
+from ctwzip.methods.arrays.kernels.primitives import clamp, inner
 from ctwzip.native.jit import Array
-from ctwzip.native.simd import Ints, load, store
+from ctwzip.native.simd import Floats, Ints, load, store, total
 
 DIAGONAL_GAIN = 1 + 1 / (1 << 32)  # keeps the pivots positive where terms depend on each other
 LEAST_RIDGE = 1 / (1 << 500)
@@ -15,16 +15,26 @@ MAX_COEFFICIENT = 65536.0
 
 
 @inner
-def solve(
-    moments: Array, coefficients: Array, work: Array, ridge: float, keep: float, like: Ints, size: int
-) -> None:
+def predict(fit: Array, terms: Floats) -> float:
+    return float(total(terms * load(fit, 0, terms)))
+
+
+@inner
+def observe(fit: Array, terms: Array, weight: float, like: Ints, size: int) -> None:
+    weighted = load(terms, 0, like) * weight
+    for row in range(1, size):
+        store(fit, row, load(fit, row, like) + weighted * terms[row])
+
+
+@inner
+def solve(fit: Array, work: Array, pace: Array, like: Ints, size: int) -> None:
     """Solve the normal equations by Gaussian elimination, and let the moments fade."""
     for row in range(1, size):
-        sums = load(moments, row, like)
-        store(moments, row, sums * keep)
+        sums = load(fit, row, like)
+        store(fit, row, sums * (1 - pace[FADING]))
         store(work, row, sums)
-        diagonal = row * size + row
-        work[diagonal] = work[diagonal] * DIAGONAL_GAIN + (ridge if row >= FIRST_DIFFERENCE else LEAST_RIDGE)
+        ridge = pace[RIDGE] if row >= FIRST_DIFFERENCE else LEAST_RIDGE
+        work[row * size + row] = work[row * size + row] * DIAGONAL_GAIN + ridge
     for pivot in range(size - 1, 0, -1):
         value = work[pivot * size + pivot]
         scaled = load(work, pivot, like) * (1 / value if value > 0 else 0.0)
@@ -34,24 +44,17 @@ def solve(
     for row in range(1, size):
         rest = work[row * size]
         for known in range(1, row):
-            rest -= work[row * size + known] * coefficients[known]
-        coefficients[row] = clamp(rest, -MAX_COEFFICIENT, MAX_COEFFICIENT)
+            rest -= work[row * size + known] * fit[known]
+        fit[row] = clamp(rest, -MAX_COEFFICIENT, MAX_COEFFICIENT)
 
 
 @inner
 def regress(
-    moments: Array,
-    coefficients: Array,
-    terms: Array,
-    weight: float,
-    count: int,
-    pace: Array,
-    work: Array,
-    like: Ints,
+    fit: Array, pace: Array, terms: Array, lesson: tuple[float, int, Array], like: Ints, size: int
 ) -> None:
-    """Add observation number `count` to the sums of products, and now and then solve for the coefficients."""
-    size, weighted = len(coefficients), load(terms, 0, like) * weight
-    for row in range(1, size):
-        store(moments, row, load(moments, row, like) + weighted * terms[row])
-    if count & int(pace[PERIOD]) - 1 == 0:
-        solve(moments, coefficients, work, pace[RIDGE], 1 - pace[FADING], like, size)
+    """Learn from `terms`. The lesson is their weight, their number in order, and room to work in."""
+    weight, count, work = lesson
+    if pace[PERIOD]:
+        observe(fit, terms, weight, like, size)
+        if count & int(pace[PERIOD]) - 1 == 0:
+            solve(fit, work, pace, like, size)

@@ -24,14 +24,10 @@ TUNINGS = structs(
 # What has been learnt about one field.
 FIELDS = structs(
     plan.FIELD_BYTES,
-    long_moments=(np.float64, TERMS * TERMS),
-    slow_moments=(np.float64, TERMS * TERMS),
-    slow_coefficients=(np.float64, TERMS),
-    short_moments=(np.float64, SHORT_TERMS * SHORT_TERMS),
-    best_moments=(np.float64, GUESSES * GUESSES),
-    best_coefficients=(np.float64, GUESSES),
-    long_coefficients=(np.float64, TERMS),
-    short_coefficients=(np.float64, SHORT_TERMS),
+    long_fit=(np.float64, TERMS * TERMS),
+    slow_fit=(np.float64, TERMS * TERMS),
+    short_fit=(np.float64, SHORT_TERMS * SHORT_TERMS),
+    best_fit=(np.float64, GUESSES * GUESSES),
     fast_error=(np.float64, LANES),
     slow_error=(np.float64, LANES),
     echo_weights=(np.float32, 2 * ECHO_TAPS),

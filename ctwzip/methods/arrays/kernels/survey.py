@@ -4,11 +4,7 @@ import numpy as np
 from numba import types
 
 from ctwzip.methods.arrays.kernels.plan import BIT, BYTE_GAP, FLOAT, IMPLAUSIBLE, MAX_BYTE_GAP
-from ctwzip.methods.arrays.kernels.primitives import (
-    bits_of_double,
-    double_of,
-    inner,
-)
+from ctwzip.methods.arrays.kernels.primitives import bits_of_double, double_of, inner
 from ctwzip.methods.arrays.kernels.state import FORMS
 from ctwzip.methods.arrays.kernels.values import WILD, code_of, is_wild, read_bits, real_of
 from ctwzip.native.jit import BYTES, INTS, LONGS, NUMBER, Array, Entry, Struct
@@ -116,10 +112,13 @@ def price_field(probe: Array, record_size: int, records: int, form: Struct, each
 
     If `each` is not empty, add to it every record's cost when predicted by the one before.
     """
-    unit = denominator = 0
+    unit = denominator = doubt = 0
     if not len(each):
         if form.kind != FLOAT:
-            unit = log2(float(common_step(probe, record_size, records, form)))
+            common = common_step(probe, record_size, records, form)
+            unit = log2(float(common))
+            # A lowest byte that never changes is more likely the highest of the field before.
+            doubt = BIT * (records - 1) if common % 256 == 0 else 0
         elif is_plausible(probe, record_size, records, form):
             denominator = power_of_ten(probe, record_size, records, form)
         else:
@@ -144,7 +143,7 @@ def price_field(probe: Array, record_size: int, records: int, form: Struct, each
         by_value, by_slope = by_value + cost, by_slope + price_residual(step - slope, unit)
         by_average += price_residual(step + lead, unit)
         previous, slope, lead = bits, step, (step + lead) * AVERAGE_KEEP
-    return min(by_value, by_slope, by_average)
+    return min(by_value, by_slope, by_average) + doubt
 
 
 @inner

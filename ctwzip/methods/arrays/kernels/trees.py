@@ -8,27 +8,11 @@ distribution, and learns the true shape of that.
 import numpy as np
 
 from ctwzip.methods.arrays.kernels.plan import LANES, NEAR, Job
-from ctwzip.methods.arrays.kernels.primitives import (
-    blend,
-    gather_pairs,
-    inner,
-    scatter_pairs,
-)
+from ctwzip.methods.arrays.kernels.primitives import blend, gather_pairs, inner, scatter_pairs
 from ctwzip.modelling.layout import Rates
 from ctwzip.modelling.nodes import Nodes
 from ctwzip.native.jit import Struct
-from ctwzip.native.simd import (
-    Floats,
-    Ints,
-    least,
-    load,
-    most,
-    store,
-    to_floats,
-    to_ints,
-    where,
-    zeros,
-)
+from ctwzip.native.simd import Floats, Ints, least, load, most, store, to_floats, to_ints, where, zeros
 
 # The lanes at which the trees start.
 NEIGHBOURS, FIELDS, OFFSETS, SHAPES = 0, 6, 10, 13

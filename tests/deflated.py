@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 import zlib
 
+from tests.archives import text
 from tests.reference.deflate_blocks import DISTANCE_EXTRAS, FIXED_LENGTHS, LENGTH_EXTRAS, Bits, spelling
 from tests.reference.deflate_heads import RUN_ORDER
 
@@ -61,13 +62,12 @@ def png(width, height, rows, depth=8, colour=2, interlaced=False, chunk=8192, le
     return b"\x89PNG\r\n\x1a\n" + b"".join(chunks) + png_chunk(b"IEND", b"")
 
 
-def filtered_rows(row_bytes, height, seed=0):
-    """Small differences, behind filters of every kind."""
-    rng = random.Random(seed)
-    small = bytes([0, 0, 0, 1, 1, 255, 255, 2]) * 32
-    return b"".join(
-        bytes([rng.randrange(5)]) + rng.randbytes(row_bytes).translate(small) for _ in range(height)
-    )
+def filtered_rows(row_bytes, height, seed=0, paeth=0.85):
+    """Small differences behind filters of every kind. A share of the rows has Paeth's for certain."""
+    rng, small = random.Random(seed), bytes([0, 0, 0, 1, 1, 255, 255, 2]) * 32
+    kinds = [4 if rng.random() < paeth else rng.randrange(5) for _ in range(height)]
+    kinds[1:5] = range(4)
+    return b"".join(bytes([kind]) + rng.randbytes(row_bytes).translate(small) for kind in kinds[:height])
 
 
 class OddWriter:
@@ -155,3 +155,22 @@ class OddWriter:
 
 def odd_gzip(seed, blocks=6, tokens=120):
     return gzip_around(*OddWriter(seed).stream(blocks, tokens))
+
+
+def inexact_gzip(data):
+    """A stream that is worth opening, but needs corrections of every common kind."""
+    pieces, step = [], 1500
+    for number, at in enumerate(range(0, len(data), step)):
+        level, strategy = [(9, 0), (1, 0), (6, zlib.Z_FIXED), (9, 0), (0, 0), (6, zlib.Z_FILTERED)][
+            number % 6
+        ]
+        compressor = zlib.compressobj(level, zlib.DEFLATED, -15, 2, strategy, data[:at] or b"\0")
+        pieces += [compressor.compress(data[at : at + step]), compressor.flush(zlib.Z_SYNC_FLUSH)]
+    return gzip_around(b"".join(pieces) + deflate(b""), data)
+
+
+def mixed_file():
+    """A zip, a gzip file within another, a zlib stream and a picture."""
+    words = [text(2500, seed) for seed in range(5)]
+    picture = png(40, 30, filtered_rows(120, 30), chunk=500)
+    return zipped(words[:2]) + gzipped(words[2] + gzipped(words[3], 1), 9) + zlib.compress(words[4]) + picture

@@ -29,6 +29,9 @@ class Rows(NamedTuple):
     """Filtered rows of a PNG. Its content is a PNM image."""
 
     record: bytes
+    width: int  # in bytes
+    step: int  # bytes in a pixel
+    height: int
 
 
 class Part(NamedTuple):

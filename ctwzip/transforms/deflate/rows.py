@@ -57,7 +57,14 @@ def unfilter(data: bytes, start: int, rest: RowsRest) -> tuple[list[Part], RowsR
         CONVERT(False, width, step, kinds, pixels, rows)
         if (end := start + size - len(carry)) > start:
             record = pack_varint(len(carry)) + pack_varint(width) + pack_varint(step) + kinds
-            parts.append(Part(start, end, Rows(record), _header(image._replace(height=height)) + pixels.view))
+            parts.append(
+                Part(
+                    start,
+                    end,
+                    Rows(record, width, step, height),
+                    _header(image._replace(height=height)) + pixels.view,
+                )
+            )
         if height < image.height:  # the next rows need the last one, which goes with them unfiltered
             above = b"\0" + pixels.view[-width:] if height else b""
             left = image._replace(height=image.height - max(height - 1, 0))
@@ -72,6 +79,10 @@ def refilter(content: bytes, record: FieldReader) -> bytes:
     size = width * len(kinds)
     if not 0 < step <= width or not 0 < size <= len(content) or max(kinds) > LAST_FILTER:
         raise CorruptError("a PNG's rows do not fit their pixels")
-    rows = Buffer(size + len(kinds))
-    CONVERT(True, width, step, kinds, content[-size:], rows)
+    return filtered(content[-size:], width, step, kinds)
+
+
+def filtered(pixels: bytes, width: int, step: int, kinds: bytes) -> bytes:
+    rows = Buffer(len(pixels) + len(kinds))
+    CONVERT(True, width, step, kinds, pixels, rows)
     return bytes(rows.view)

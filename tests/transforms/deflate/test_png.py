@@ -89,6 +89,11 @@ def test_an_image_that_was_only_stored_is_opened_unless_it_is_noise(through):
         assert through(file).streams == streams
 
 
+def test_rows_that_only_their_own_filters_predict_stay_filtered(through):
+    rows = filtered_rows(600, 200, paeth=0)
+    assert rows in through(png(200, 200, rows)).plain
+
+
 def test_an_image_with_a_damaged_chunk_is_left(through):
     file = bytearray(png(70, 50, filtered_rows(210, 50), chunk=500))
     file[file.index(b"IDAT", 1000) - 5] ^= 1

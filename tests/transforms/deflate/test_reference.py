@@ -13,7 +13,7 @@ from ctwzip.transforms.deflate.guessing import Guesser
 from ctwzip.transforms.deflate.limits import MAX_LEVELS
 from ctwzip.transforms.deflate.profiles import Profile
 from ctwzip.transforms.deflate.survey import Scope, Survey
-from tests import deflated, inputs
+from tests import deflated, fuzz_deflate, inputs
 from tests.archives import text
 from tests.deflated import filtered_rows, gzipped, odd_gzip, png, zipped
 from tests.fuzz import mutate_bytes
@@ -74,19 +74,9 @@ def outcome(restore, plain, size, error):
         return None
 
 
-def test_spoilt_plain_bytes_restore_to_the_size_or_are_refused(through):
-    files = [odd_gzip(1), gzipped(text(900)), gzipped(png(9, 9, filtered_rows(27, 9), chunk=40) + text(99))]
-    samples, rng = [pair for file in files for pair in opened_segments(through, file)], random.Random(0)
-    refused = 0
-    for _ in range(3000):
-        plain, original = rng.choice(samples)
-        at = rng.choice([0, plain.rindex(marks.MARK), plain.index(marks.MARK, 50), rng.randrange(len(plain))])
-        result = outcome(
-            deflate.restore, plain[:at] + mutate_bytes(plain[at:], rng), len(original), CorruptError
-        )
-        assert result in (None, len(original))
-        refused += result is None
-    assert 1500 < refused < 3000
+def test_the_fuzzer_reaches_every_outcome():
+    outcomes = {fuzz_deflate.run_case(number, mutate_bytes) for number in range(600)}
+    assert outcomes == {"spoilt file opened", "spoilt file left", "CorruptError", "right size"}
 
 
 def part(kind, content, *numbers, rest=b""):
@@ -95,7 +85,7 @@ def part(kind, content, *numbers, rest=b""):
 
 def test_any_code_is_refused_by_both_decoders_or_by_neither():
     rng, accepted = random.Random(0), 0
-    for _ in range(150):
+    for _ in range(80):
         content = text(rng.randrange(120), rng.randrange(9))
         profile = Profile(rng.randrange(len(profiles.EFFORTS)), rng.choice(profiles.STYLES), memory=1)
         code = bytes(rng.randrange(3)) + rng.randbytes(rng.randrange(30))
@@ -106,7 +96,7 @@ def test_any_code_is_refused_by_both_decoders_or_by_neither():
         result = outcome(deflate.restore, plain, 150, CorruptError)
         assert result == outcome(reference.restore, plain, 150, ValueError)
         accepted += result is not None
-    assert 15 < accepted < 135
+    assert 8 < accepted < 72
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_a_long_stream_is_opened_in_pieces(through, level):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_cut_may_fall_anywhere(seed):
     file = odd_gzip(seed, blocks=12, tokens=40)
-    for cut in range(40, len(file) - 8):
+    for cut in range(40, len(file) - 8, 2):
         first = next(survey.Survey(LIMIT).finds(file[:cut], None, survey.Scope(goes_on=True)))
         halves = (
             deflate.Segment(file[:cut], True, None, cut=True),

@@ -121,8 +121,18 @@ def test_damaged_streams_raise_nothing_and_spare_their_neighbours(through):
         gzipped(noise(100_000)),
         gzipped(text(20_000), level=0),
         gzipped(text(60)),
+        gzipped(text(300)) * 99,
+        gzipped(bytes(1 << 20), level=1),
     ],
-    ids=["truncated", "wrong checksum", "noise", "stored", "tiny"],
+    ids=[
+        "truncated",
+        "wrong checksum",
+        "noise",
+        "stored",
+        "tiny",
+        "copies of a small one",
+        "its bits repeat",
+    ],
 )
 def test_what_is_damaged_or_would_not_pay_is_left(through, file):
     assert through(file).plain == file

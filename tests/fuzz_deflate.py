@@ -1,0 +1,57 @@
+"""Fuzz the deflate layer on its own: its parser with spoilt files, and its decoder with spoilt plain bytes.
+
+Inside an archive, a model stands between a mutation and the corrections, and few would reach them.
+"""
+
+import functools
+import random
+
+from ctwzip import CorruptError
+from ctwzip.transforms import deflate
+from ctwzip.transforms.deflate.marks import MARK
+from tests.archives import text
+from tests.deflated import filtered_rows, gzipped, inexact_gzip, mixed_file, png, zipped
+
+LIMIT = 1 << 18
+
+
+@functools.cache
+def files():
+    picture = png(30, 20, filtered_rows(90, 20), chunk=99)
+    return [mixed_file(), picture, gzipped(zipped([text(3000), picture])), inexact_gzip(text(9000))]
+
+
+def opened_segments(data):
+    scanner = deflate.Scanner(LIMIT)
+    segments = [*scanner.feed(data), *scanner.finish()]
+    assert b"".join(segment.original for segment in segments) == data
+    pairs = (
+        (segment.original, segment.has_streams and deflate.open_segment(segment, LIMIT))
+        for segment in segments
+    )
+    return [(original, opened.plain) for original, opened in pairs if opened]
+
+
+@functools.cache
+def sound_segments():
+    return [pair for file in files() for pair in opened_segments(file)]
+
+
+def run_case(number, mutate_bytes):
+    """Return how the case ended. Anything but the right size or a CorruptError raises."""
+    rng = random.Random(f"deflate {number}")
+    if number % 4 == 0:
+        file = rng.choice(files())
+        at = rng.randrange(len(file))
+        pairs = opened_segments(file[:at] + mutate_bytes(file[at:], rng))
+        assert all(deflate.restore(plain, len(original)) == original for original, plain in pairs)
+        return "spoilt file opened" if pairs else "spoilt file left"
+    original, plain = rng.choice(sound_segments())
+    at = rng.choice([rng.randrange(len(plain)), max(plain.find(MARK, rng.randrange(len(plain))), 0)])
+    try:
+        assert len(deflate.restore(plain[:at] + mutate_bytes(plain[at:], rng), len(original))) == len(
+            original
+        )
+    except CorruptError:
+        return "CorruptError"
+    return "right size"

@@ -172,5 +172,5 @@ def inexact_gzip(data):
 def mixed_file():
     """A zip, a gzip file within another, a zlib stream and a picture."""
     words = [text(2500, seed) for seed in range(5)]
-    picture = png(40, 30, filtered_rows(120, 30), chunk=500)
+    picture = png(16, 12, filtered_rows(48, 12), chunk=100)
     return zipped(words[:2]) + gzipped(words[2] + gzipped(words[3], 1), 9) + zlib.compress(words[4]) + picture

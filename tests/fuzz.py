@@ -24,7 +24,7 @@ from ctwzip.streams.levels import LEVELS
 from ctwzip.streams.options import resolve_decoding
 from ctwzip.streams.salvage import Output, salvage
 from ctwzip.streams.summary import summarise
-from tests import copies, fuzz_members, numeric
+from tests import copies, deflated, fuzz_deflate, fuzz_members, numeric
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
 # The first level of each method, every strength of sorting, and some depths of the textbook model.
@@ -53,6 +53,7 @@ INPUTS = [
     b"".join(copies.versions(noise(1500), 6, 40)),
     *(numeric.KINDS[kind]() for kind in ("pictures", "records", "gaps")),
     noise(3000) * 2 + bytes(70000) + text(300),
+    deflated.mixed_file(),
 ]
 HANG_SECONDS = 120
 
@@ -145,7 +146,9 @@ def run_case(subject, number):
     mutate = rng.choice([mutate_block] * 6 + [mutate_record] * 3 + [mutate_bytes])
     archive = mutate(sound, rng)
     try:
-        assert ctwzip.decompress(archive, **OPTIONS) == data
+        restored = ctwzip.decompress(archive, **OPTIONS)
+        # A header whose fields are all zeros is that of an empty block, with the right checksum.
+        assert restored == data or (mutate is mutate_record and restored == b"")
         outcome = "right bytes"
     except ctwzip.CTWError as error:
         outcome = "decoded, then refused" if "decoded bytes" in str(error) else type(error).__name__
@@ -175,7 +178,7 @@ def main():
     faulthandler.enable()
     deadline = time.monotonic() + 60 * arguments.minutes
     outcomes = {subject: collections.Counter() for subject in SUBJECTS}
-    members = collections.Counter()
+    members, streams = collections.Counter(), collections.Counter()
     for number in itertools.islice(itertools.count(arguments.first), arguments.cases):
         if time.monotonic() > deadline:
             break
@@ -184,9 +187,10 @@ def main():
         for subject, counts in outcomes.items():
             counts[run_case(subject, number)] += 1
         members[fuzz_members.run_case(number)] += 1
+        streams[fuzz_deflate.run_case(number, mutate_bytes)] += 1
     faulthandler.cancel_dump_traceback_later()
     print()
-    for subject, counts in (outcomes | {"members": members}).items():
+    for subject, counts in (outcomes | {"members": members, "deflate": streams}).items():
         print(f"{subject}: {counts.total()} cases, {dict(counts.most_common())}")
 
 

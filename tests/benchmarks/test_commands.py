@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 import ctwzip
-from benchmarks import blocks, cluster, compare, dictionary, easy, fast, scaling, startup, threads
+from benchmarks import blocks, cluster, compare, deflate, dictionary, easy, fast, scaling, startup, threads
 from benchmarks.harness import inputs
 
 TEXT = Path(argparse.__file__).read_bytes()
@@ -87,6 +87,7 @@ def test_long_text_does_not_repeat():
     ("module", "arguments", "label"),
     [
         (startup, "--repeats 1", "ctwzip decompress, from -9"),
+        (deflate, "encoders searching --level 1 --kb 20", "zlib 9"),
         (easy, "--level 1 --kib 8", "Noise, then that text"),
         (fast, f"{fast.__file__} --kib 16 --repeats 1", "ctwzip -3"),
         (threads, "--level 1 --block-kib 64 --repeats 1", "Two threads"),

@@ -10,6 +10,7 @@ from ctwzip.container.frame import MAGIC, pack_frame
 from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
 from tests import copies, forests, inputs, numeric, sorted_blocks
 from tests.archives import assemble, coded_blocks, flip, noise, reframe, split, text
+from tests.golden import deflate_cases
 from tests.golden.check import DICTIONARY, FOLDER, MANIFEST
 from tests.tars import indexed, varied_tar
 
@@ -82,6 +83,7 @@ def first_archives():
     start, *rest = split(second[1])
     yield "skippable", (second[0], with_skippable(start, rest))
     yield "members", (varied_tar(), indexed(varied_tar(), level=1))
+    yield from deflate_cases.archives().items()
 
 
 def with_skippable(start, rest):

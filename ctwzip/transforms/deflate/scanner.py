@@ -11,6 +11,7 @@ from ctwzip.transforms.deflate.parts import ChunksRest, Rest, StreamRest
 from ctwzip.transforms.deflate.survey import Find, OutOfRoomError, Scope, Survey
 
 SLICE = 1 << 17  # bytes that are searched at a time
+SPANS_IN_A_LIMIT, ROOMS_IN_A_LIMIT = 4, 2  # a segment's original bytes, and what they inflate to
 LEAST_LIMIT_TO_CUT = 8 * layout.WINDOW  # in smaller segments, the history would outweigh the gain
 FIRST_ALLOWANCE = 8  # in limits: what may be inflated before the input has earned any
 FILL_PERCENT = 90  # of its room, that the next segment of a long stream aims at
@@ -35,7 +36,7 @@ class Scanner:
     """
 
     def __init__(self, limit: int) -> None:
-        self._limit, self._widest = limit, max(limit // 4, 1)
+        self._limit, self._widest = limit, max(limit // SPANS_IN_A_LIMIT, 1)
         self._lookout = Lookout()
         self._held = bytearray()
         self._span = 0  # bytes that the next survey takes; 0 while there is no stream at the first held byte
@@ -45,7 +46,7 @@ class Scanner:
 
     @functools.cached_property
     def _survey(self) -> Survey:
-        return Survey(self._limit // 2)
+        return Survey(self._limit // ROOMS_IN_A_LIMIT)
 
     def feed(self, data: bytes | memoryview) -> Iterator[Segment]:
         """Take `data` as the iterator is consumed."""

@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 import pyppmd
@@ -16,10 +17,11 @@ from benchmarks.harness.markdown import show
 from benchmarks.harness.timing import interleave, timed
 from corpus.published import CORPORA
 from ctwzip.native import Buffer
-from ctwzip.transforms.suffixes import OVERREAD, suffix_array
+from ctwzip.transforms.kernels.passes import OVERREAD
+from ctwzip.transforms.suffixes import suffix_array
 
-_PPMD = {"max_order": 16, "mem_size": 256 << 20, "variant": "I"}
-_Code = Callable[[bytes], bytes]
+_PPMD: dict[str, Any] = {"max_order": 16, "mem_size": 256 << 20, "variant": "I"}
+_Code = Callable[[bytes], Any]
 
 
 def _compare(files: list[bytes], repeats: int) -> None:

@@ -7,12 +7,13 @@ import pytest
 
 from ctwzip.native import Buffer
 from ctwzip.transforms import burrows_wheeler, suffixes
+from ctwzip.transforms.kernels.passes import OVERREAD
 from tests.archives import noise, text
 
 
 def padded(data, filler=b"\xff"):
     """What follows a text must not matter."""
-    return Buffer.holding(data, filler * suffixes.OVERREAD).part(0, len(data))
+    return Buffer.holding(data, filler * OVERREAD).part(0, len(data))
 
 
 def check_order(data, filler=b"\xff"):

@@ -10,12 +10,13 @@ from ctwzip.methods.sorting.kernels.layout import STATE_BYTES
 from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress
 from ctwzip.transforms import burrows_wheeler, repeats, suffixes, x86
+from ctwzip.transforms.kernels.passes import OVERREAD
 
 PIECES, CALLS, REORDERED = 1, 2, 4  # the flags in a payload's first byte
 
 SHORTEST_COPY = 1024  # a shorter repeat costs less when sorted
 SHORTEST_LINKED = 1 << 13  # in a smaller block, the counts of bytes cost more than the links save
-COPIES_OF_A_BLOCK = 8
+COPIES_OF_A_BLOCK = 8  # itself, its residue, 4 for the suffixes, and 2 for their buckets or for the results
 
 
 class Sorting:
@@ -92,7 +93,7 @@ def divide(data: bytes) -> tuple[repeats.Division | None, Buffer]:
     """Take out noise and long repeats, if there are enough to repay the search. Return the rest, too."""
     division = repeats.Division(data, SHORTEST_COPY, 0) if survey.is_partly_easy(data) else None
     residue = division.residue().view if division else data
-    return division, Buffer.holding(residue, room=suffixes.OVERREAD).part(0, len(residue))
+    return division, Buffer.holding(residue, room=OVERREAD).part(0, len(residue))
 
 
 def sort(text: Buffer, progress: Progress | None) -> tuple[int, bytes, Buffer]:

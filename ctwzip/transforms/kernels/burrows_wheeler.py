@@ -23,7 +23,7 @@ def read_column(
     symbols, positions = pointer(text), pointer(order)
     for row in range(start, end):
         prefetch(text, positions[row + AHEAD] - 1)
-        at = np.int64(positions[row])
+        at = int(np.int64(positions[row]))
         if rarely(at == 0):
             at = len(text)
         pointer(column)[row] = symbols[at - 1]
@@ -50,8 +50,8 @@ def rank_rows(start: int, end: int, column: Array, first_row: int, ranks: Array,
         pointer(ranks)[row] = rank << shift | byte & (1 << shift) - 1
     if end == len(column):
         total = 0
-        for byte in range(256):
-            seen[byte], total = total, total + seen[byte]
+        for value in range(256):
+            seen[value], total = total, total + seen[value]
 
 
 @kernel

@@ -66,7 +66,7 @@ def range_of(state: Struct, masses: Shorts, symbol: int) -> tuple[int, int]:
     """Return the mass below `symbol`, and its own."""
     store(state.bounds, 1, masses)
     bounds = pointer(state.bounds)
-    start = np.int64(bounds[SYMBOLS + symbol - 1])
+    start = int(np.int64(bounds[SYMBOLS + symbol - 1]))
     return start, bounds[SYMBOLS + symbol] - start
 
 

@@ -87,7 +87,7 @@ def describe_guess(state: Struct, hints: Array, row: int) -> None:
     experts = opinions(state, panel, node, symbol)
     describe_byte(state, hints, COMES_BACK, row, 1, byte)
     put_counts(state, 2, (
-        np.int64(probability * 1024), lane(experts, 1) >> 8, lane(experts, 3) >> 8, lengths[byte],
+        int(probability * 1024), lane(experts, 1) >> 8, lane(experts, 3) >> 8, lengths[byte],
         lengths[previous], pointer(state.gap)[byte],
         row - pointer(state.end)[third], pointer(state.byte_cost_trend)[byte] // QUARTER,
     ))  # fmt: skip

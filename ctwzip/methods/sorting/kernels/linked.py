@@ -39,9 +39,8 @@ def ask(
     state = job.state[0]
     units = activate(extras.networks, question, state.inputs)
     chance = chance_of_yes(extras.networks, question, units)
-    coder, bit = code_bit(
-        decoding, coder, job.payload, np.int64(chance * np.float32(CERTAIN)), np.int64(answer)
-    )
+    probability = int(np.int64(chance * np.float32(CERTAIN)))
+    coder, bit = code_bit(decoding, coder, job.payload, probability, 1 if answer else 0)
     error = np.float32(bit) - chance
     descend(extras.networks, question, state.inputs, units, error, extras.rates)
     remember_error(state, extras.hints, question, row, error)

@@ -156,7 +156,7 @@ def code_byte(
     masses = predict(state, panel, ROOT, refused)
     coder, symbol, cost = code_symbol(decoding, coder, job, masses, root_symbol(state, byte))
     if symbol < FREQUENT:
-        return coder, np.int64(pointer(job.frequent)[symbol]) if decoding else byte, cost
+        return coder, int(np.int64(pointer(job.frequent)[symbol])) if decoding else byte, cost
     node = symbol - FREQUENT + 1
     masses = predict(state, panel, node, refused)
     coder, symbol, more = code_symbol(decoding, coder, job, masses, byte & SYMBOLS - 1)

@@ -44,7 +44,8 @@ def read_run(column: Array, start: int) -> tuple[int, int]:
     while rarely(changes == 0) and at < len(column):
         at += FILLED
         changes = unequal(column, at, at + 1)
-    return np.int64(pointer(column)[start]), min(at + trailing_zeros(changes) + 1, len(column)) - start
+    end = min(at + trailing_zeros(changes) + 1, len(column))
+    return int(np.int64(pointer(column)[start])), end - start
 
 
 @kernel

@@ -20,7 +20,7 @@ unequal = comparison("!=", COMPARED)
 def looks_like_noise(data: Array, start: int) -> bool:
     seen = 0
     for at in range(start, start + NOISE_SAMPLE):
-        seen |= 1 << (np.int64(pointer(data)[at]) >> 2)
+        seen |= 1 << int(np.int64(pointer(data)[at]) >> 2)
     return bool(count_ones(seen) >= NOISY_VALUES)
 
 

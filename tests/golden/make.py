@@ -43,7 +43,7 @@ def forest_archives():
         yield f"{family}-mixture", packed(forests.mixture(60_000), level=level, **whole)
         yield f"{family}-wide", packed(inputs.cyrillic(30_000) + inputs.program(30_000), level=level, **whole)
         yield f"{family}-markup", packed(inputs.markup(10_000), level=level, **whole)
-        yield f"{family}-prose", packed(text(5000) + noise(8192) + bytes(9000), level=level, **whole)
+        yield f"{family}-pieces", packed(text(5000) + noise(8192) + bytes(9000), level=level, **whole)
         sample = DICTIONARY.read_bytes()
         yield f"{family}-dictionary", packed(text(600, 7), level=level, dictionary=sample, **whole)
 

@@ -23,8 +23,9 @@ def _typed(chunk: "Buffer", spec: "ArraySpec") -> Any:
 
     Zarr does not tell the byte order, so this takes its default. A wrong type costs size, never data.
     """
-    data, described = chunk.as_numpy_array(), spec.dtype
-    item_type = described.to_native_dtype() if hasattr(described, "to_native_dtype") else described  # 3.0
+    data = chunk.as_numpy_array()
+    described: Any = spec.dtype  # in Zarr 3.0, NumPy's own type
+    item_type = described.to_native_dtype() if hasattr(described, "to_native_dtype") else described
     if item_type.hasobject or data.nbytes != math.prod(spec.shape) * item_type.itemsize:
         return data
     return data.view(item_type.newbyteorder("<")).reshape(spec.shape)

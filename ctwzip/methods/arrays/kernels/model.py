@@ -1,5 +1,7 @@
 """Code the items of an array, each as answers to yes-or-no questions. Both directions share this loop."""
 
+from typing import cast
+
 import numpy as np
 from numba import types
 
@@ -17,7 +19,8 @@ from ctwzip.native.simd import Floats, Ints, join, lane_bits, load, to_floats, z
 
 # The questions that are not steps of the search. Steps are told apart by their width, from FIRST_STEP on.
 # They are not plain ints, for each of which numba would compile a copy of `ask`.
-IS_DATA, IS_HABIT, IS_INSIDE, IS_ABOVE, FIRST_STEP = np.arange(5, dtype=np.int64)
+IS_DATA, IS_HABIT, IS_INSIDE, IS_ABOVE, FIRST_STEP = cast(list[int], np.arange(5, dtype=np.int64))
+NO_CELL = cast(int, np.int64(0))
 WIDTHS, FINE = 14, 4  # an interval's width, in octaves of the best expert's scale; FINE is under half of it
 # The mixer's rows come in three sets: by the kind of question, by the trees' depths, and by a detail.
 BY_DEPTHS, BY_FLAG_DEPTHS, BY_DETAIL, FLAG_DETAILS = 64, 99, 128, 48
@@ -75,7 +78,7 @@ def ask(job: Job, number: int, kind: int, key: int, answer: bool) -> bool:
     detail = FIRST_STEP + top_bit(job.scratch[0].run) if kind == IS_HABIT else kind
     keys = trees.by_tree(job, blend(key, -kind), kind, blend(kind, detail))
     bias = to_floats(zeros(LANES)) + job.tuning[0].flag_logit
-    return decide(job, number, kind, FLAG_DETAILS + detail, keys, keys, np.int64(0), bias, int(answer)) == 1
+    return decide(job, number, kind, FLAG_DETAILS + detail, keys, keys, NO_CELL, bias, int(answer)) == 1
 
 
 @inner

@@ -38,7 +38,7 @@ def main(symbols: int) -> None:
         ("segment", "short", ["--depth", "10"]),
         ("segment", "long", ["--depth", "10"]),
         ("segment", "long", []),
-        ("entropy", "long", []),
+        ("entropy", "long", ["--depth", "10"]),
         ("analyze", "noise", []),
     ]
     rows = []

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import re
 from pathlib import Path
 
 import pytest
@@ -10,37 +11,17 @@ import ctwzip
 
 PACKAGE = Path(ctwzip.__file__).parent
 BASE = {"buffers", "errors", "tables", "version"}
-MAY_IMPORT = {
-    "buffers": set(),
-    "errors": set(),
-    "version": set(),
-    "tables": set(),
-    "sequences": {"__init__", "streams", "theory"},
-    "native": set(),
-    "coding": {"native"},
-    "modelling": {"native"},
-    "transforms": {"native", "coding", "modelling"},
-    "methods": {"native", "coding", "modelling", "transforms"},
-    "container": {"coding"},
-    "streams": {"native", "coding", "container", "methods", "transforms"},
-    "theory": {"native", "coding"},
-    "__init__": {"streams", "methods"},
-    "integrations": {"__init__", "streams"},
-    "files": set(),
-    "archive": {"files", "streams", "container"},
-    "cli": {
-        "__init__",
-        "archive",
-        "sequences",
-        "files",
-        "streams",
-        "container",
-        "methods",
-        "theory",
-        "integrations",
-    },
-    "__main__": {"cli"},
-}
+PAGE = Path(__file__).parents[1] / "docs" / "architecture.md"
+
+
+def documented():
+    """Read the manual's table of packages, from the top layer to the bottom one."""
+    table = PAGE.read_text(encoding="utf-8").partition("## The packages")[2].partition("\n## ")[0]
+    rows = re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", table.replace("`ctwzip`", "`__init__`"), re.MULTILINE)
+    return {name: set(re.findall(r"`(\w+)`", imports)) for name, imports in rows}
+
+
+MAY_IMPORT = {"__main__": {"cli"}} | documented() | {name: set() for name in sorted(BASE)}
 
 
 def layers_imported(path):
@@ -67,3 +48,16 @@ def test_only_the_command_line_imports_click():
         path for path in PACKAGE.rglob("*.py") if re.search(r"(import|from) click", path.read_text("utf-8"))
     ]
     assert {path.relative_to(PACKAGE).parts[0] for path in users} == {"cli"}
+
+
+def test_the_table_names_no_import_that_is_not_made():
+    found = {layer: set() for layer in MAY_IMPORT}
+    for path in PACKAGE.rglob("*.py"):
+        layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        found[layer] |= set(layers_imported(path)) - BASE - {layer}
+    assert found == MAY_IMPORT
+
+
+def test_the_table_points_downwards():
+    layers = list(MAY_IMPORT)
+    assert all(MAY_IMPORT[layer] <= set(layers[number + 1 :]) for number, layer in enumerate(layers))

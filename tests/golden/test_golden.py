@@ -68,7 +68,7 @@ def test_the_archives_cover_every_method_model_and_flag():
     blocks = [
         block for name in check.names("good") for block in coded_blocks((check.FOLDER / name).read_bytes())
     ]
-    assert {coding.method for coding, _ in blocks} >= set(range(methods.SORTING))
+    assert {coding.method for coding, _ in blocks} == set(METHODS)
     for method in ENGINE_METHODS:
         ours = [
             (coding, *profile.read(FieldReader(payload)))

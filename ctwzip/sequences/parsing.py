@@ -19,7 +19,7 @@ from ctwzip.sequences.residues import is_nucleotides, read_records, residues
 from ctwzip.sequences.sequence import BYTE_LABELS, WORD_FORMS, Sequence, SequenceError
 from ctwzip.sequences.sources import CONTROL, OPENERS, UNDECODED, check_decoded, decode
 from ctwzip.sequences.table import NO_SEPARATOR, Table, find_table
-from ctwzip.sequences.values import DROPPED, FRACTION, Cells, Labelled, in_order
+from ctwzip.sequences.values import DROPPED, FRACTION, NUMBER, Cells, Labelled, in_order
 from ctwzip.theory.checks import Integers
 
 TABLE_ENDINGS = (".csv", ".tsv")
@@ -161,6 +161,9 @@ def _notes_on(table: Table, form: str, options: Options) -> list[str]:
     if titles := [row.line for row in table.top if row.cells not in (table.names, (table.names or [])[1:])]:
         lines = f"line {titles[0]} is" if len(titles) == 1 else f"lines {titles[0]} to {titles[-1]} are"
         notes.append(f"{lines} skipped, as neither data nor the header")
+    names, is_guessed = table.names or [], options.header is None and all(map(str.isdecimal, options.wanted))
+    if is_guessed and len(names) > 1 and names[0] and any(map(NUMBER.fullmatch, names)):
+        notes.append("the first row has numbers, but is taken for a header; --no-header counts it")
     if table.separator == NO_SEPARATOR and options.form == "auto":
         if table.names and not options.columns and options.header is None:
             notes.append(f"{table.names[0]!r} is taken for a heading; --no-header counts it as a symbol")

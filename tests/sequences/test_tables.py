@@ -190,3 +190,9 @@ def test_a_heading_that_cannot_be_told_from_data_gets_a_note(tmp_path):
     (tmp_path / "series.csv").write_text("0\n" + "1\n0\n" * 9)
     assert "--header" in sequences.read(tmp_path / "series.csv").notes[0]
     assert sequences.read(tmp_path / "series.csv", header=True).labels == list("10" * 9)
+
+
+def test_a_header_with_numbers_in_it_gets_a_note():
+    text = "#DIV/0!,1\n" + "0,1\n1,0\n" * 9
+    assert "--no-header" in read(text, column=2).notes[0]
+    assert len(read(text, column=2, header=False).labels) == 19

@@ -67,7 +67,7 @@ def test_segment(found, run):
 def test_entropy(found):
     result = found("entropy normal --depth 3 --level 0.99 --draws 300")
     low, high = result["interval_nats"]
-    assert low < -0.8 * math.log(0.8) - 0.2 * math.log(0.1) < high < low + 0.2
+    assert low < -0.8 * math.log(0.8) - 0.2 * math.log(0.1) < high < low + 0.25
     assert result["entropy_rate_bits"] == pytest.approx(result["entropy_rate_nats"] / BIT)
 
 

@@ -13,6 +13,7 @@ from ctwzip.transforms.deflate.profiles import FILTERED, MEMORIES, NARROW, RUNS,
 BYTES_PER_MISS = 4096
 RACE_MISSES = 4  # zlib's settings are compared by how far they get with this many
 SAMPLE = 1 << 15  # plain bytes on which profiles are compared, beyond where the first guess failed
+DEEP_TRIES, DEEP_HANDICAP = 1024, 1.05  # a search this deep is slow to restore, so it must clearly win
 
 ZLIB_LEVELS = (6, 9, 1, 5, 4, 7, 8, 3, 2)  # the commonest first
 
@@ -60,7 +61,7 @@ class Guesser:
         self._compare(stream, FAMILIES, until, sizes)
         relatives = FAMILIES[min(sizes, key=sizes.__getitem__)]
         self._compare(stream, [max(reached, key=reached.__getitem__), *relatives], until, sizes)
-        return min(sizes, key=sizes.__getitem__)
+        return min(sizes, key=lambda profile: sizes[profile] * _handicap(profile))
 
     def _compare(
         self, stream: Stream, profiles: Iterable[Profile], until: int, sizes: dict[Profile, int]
@@ -69,7 +70,8 @@ class Guesser:
         for profile in profiles:
             if profile not in sizes:
                 shortest = min(sizes.values(), default=NO_LIMIT)
-                sizes[profile] = self._trial(stream, profile, until, max_code=shortest).code_size
+                bound = int(shortest * DEEP_HANDICAP)
+                sizes[profile] = self._trial(stream, profile, until, max_code=bound).code_size
 
     def _trial(
         self,
@@ -84,6 +86,10 @@ class Guesser:
             if standing.position >= until or standing.misses >= max_misses or standing.code_size > max_code:
                 break
         return standing
+
+
+def _handicap(profile: Profile) -> float:
+    return DEEP_HANDICAP if profile.settings().tries >= DEEP_TRIES else 1
 
 
 def _settings_of_zlib(stream: Stream) -> Iterator[Profile]:

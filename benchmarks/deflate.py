@@ -100,7 +100,7 @@ def encoders(text: bytes) -> None:
 
 def searching(text: bytes, level: int) -> None:
     rows = []
-    for name, data in {"Text": text, "Noise": random.Random(0).randbytes(8 * len(text))}.items():
+    for name, data in {"Text": text, "Noise": random.Random(0).randbytes(32 * len(text))}.items():
         compress = partial(ctwzip.compress, data, level=level, threads=1, recompress=False)
         compress()
         scanning, compressing = _seconds(partial(_scan, data), compress)

@@ -134,7 +134,7 @@ class Cut(NamedTuple):
         return self.cost + FIELD_COST * (self.phase > 0)
 
 
-Prices = list[dict[Item, float]]  # for each place in a record, the cost of every field that might start there
+Prices = list[dict[Item, int]]  # for each place in a record, the cost of every field that might start there
 
 
 def read(data: bytes, start: int, lag: int) -> Reading:

@@ -101,7 +101,9 @@ def resolve_encoding(options: EncodeOptions) -> tuple[Plan, Settings]:
     settings = _settings(options)
     level = _integer(options, "level", min(LEVELS), max(LEVELS)) or DEFAULT_LEVEL
     given_size, memory = _integer(options, "block_size", 1, MAX_BLOCK_SIZE), _integer(options, "memory", 1)
-    recipe, block_size = choose_level(level, settings.dictionary is not None, given_size, memory)
+    recipe, block_size = choose_level(
+        level, settings.dictionary is not None, given_size, memory or settings.memlimit
+    )
     model, depth = options.get("model"), _integer(options, "depth", 0, methods.MAX_DEPTH)
     if model not in (None, *MODELS):
         raise ValueError(f"model must be 'default' or 'textbook', not {model!r}")

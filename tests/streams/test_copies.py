@@ -181,3 +181,8 @@ def test_a_dictionary_too_large_to_prime_with_is_copied_from():
 def test_bad_options(options, error):
     with pytest.raises(error, match=next(iter(options))):
         ctwzip.compress(b"", **options)
+
+
+def test_a_memlimit_that_served_release_1_0_still_serves_the_fast_level():
+    data, limit = text(1 << 20) + noise(5 << 20), 28 << 20
+    assert ctwzip.decompress(ctwzip.compress(data, 1, memlimit=limit), memlimit=limit) == data

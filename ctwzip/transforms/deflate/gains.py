@@ -14,6 +14,8 @@ FILTER_COLLISIONS = 1.3  # rows stay filtered if their own filters give so many 
 
 # A stream that expands this much may repeat its own bits, and then it shrinks better unopened.
 SUSPECT_EXPANSION, PROBES, PROBE_BYTES = 32, 16, 24
+# Of the probes. A repetitive stream of which only some pieces are opened is paid for in both forms.
+REPEATS, REPEATS_IN_A_PIECE = 12, 4
 
 
 def likely_gain(part: Part, stream: Stream, original: bytes) -> float:
@@ -23,7 +25,7 @@ def likely_gain(part: Part, stream: Stream, original: bytes) -> float:
     is_picture = any(isinstance(inner.form, Rows) and not _is_noise(inner.content) for inner in part.inner)
     if expansion < LEAST_EXPANSION and not is_picture:
         return 0
-    if expansion > SUSPECT_EXPANSION and _repeats_itself(original):
+    if expansion > SUSPECT_EXPANSION and _repeats_itself(original, stream):
         return 0
     return MATCH_GAIN * matches + LITERAL_GAIN * (size - matches)
 
@@ -51,7 +53,8 @@ def _collisions(data: bytes) -> float:
     return sum(count * (count - 1) for count in Counter(sample).values()) / len(sample) ** 2
 
 
-def _repeats_itself(original: bytes) -> bool:
-    """Do three in four samples of the second half occur before?"""
+def _repeats_itself(original: bytes, stream: Stream) -> bool:
+    """Do enough samples of the second half occur before?"""
     places = (len(original) * (PROBES + number) // (2 * PROBES) for number in range(PROBES))
-    return 4 * sum(original.find(original[at : at + PROBE_BYTES]) < at for at in places) >= 3 * PROBES
+    repeats = sum(original.find(original[at : at + PROBE_BYTES]) < at for at in places)
+    return repeats >= (REPEATS_IN_A_PIECE if stream.cut or stream.history else REPEATS)

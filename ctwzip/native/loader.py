@@ -73,7 +73,11 @@ class Kernel:
         return self._function
 
     def _find(self, on_compile: Callable[[], None] | None) -> tuple[int, Any]:
-        from ctwzip.native import target
+        try:
+            from ctwzip.native import target
+        except OSError:  # llvmlite blames its installation, also when its library found no room
+            require_room(_COMPILER_ROOM)
+            raise
 
         module, factory, options = self.source
         fingerprint = target.fingerprint(module.rpartition(".")[0])

@@ -8,6 +8,7 @@ import pytest
 
 import ctwzip
 from ctwzip import methods
+from ctwzip.streams import levels
 from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
 from tests.forests import WITHOUT_FOREST
 from tests.reference import container, samples, textbook
@@ -24,6 +25,7 @@ def engine_at_every_level(monkeypatch):
     """In tests/methods, test_sorting.py and test_forest.py hold the other methods to their pages."""
     for number, level in (WITHOUT_SORTING | WITHOUT_FOREST).items():
         monkeypatch.setitem(LEVELS, number, level)
+    monkeypatch.setattr(levels, "SHORTEST_COPIES", (0, 0))  # repeats must reach the engine
 
 
 def opened(data, level=6, dictionary=None, **options):

@@ -153,9 +153,11 @@ def test_dictionaries(run, book, packed, data):
     assert run.error("-D", "missing", "book") == "dictionary missing: No such file or directory"
 
 
+@posix  # elsewhere the file might not be sparse
 def test_a_dictionary_has_a_largest_size(run, book, tmp_path):
-    (tmp_path / "huge").write_bytes(bytes((16 << 20) + 1))
-    assert "16 MiB" in run.error("-D", "huge", "book")
+    with (tmp_path / "huge").open("wb") as huge:
+        huge.truncate((2 << 30) + 1)
+    assert "2 GiB needs a larger --long" in run.error("-D", "huge", "book")
 
 
 def test_memlimit_states_an_amount_that_is_then_enough(run, packed, data):
@@ -193,3 +195,11 @@ def test_the_largest_block_size_makes_a_round_trip(run):
     archive = run.out("-1", "--block-size", "128M", input=data)
     assert [coding.size for coding, _ in coded_blocks(archive)] == [MAX_BLOCK_SIZE, 1]
     run.out("test", input=archive)
+
+
+def test_versions_are_paid_for_once_unless_blocks_are_independent(run):
+    data, small = noise(50_000) * 2, ("-1", "--block-size", "25000")
+    shared, apart = run.out(*small, "--long", "1M", input=data), run.out(*small, "--independent", input=data)
+    assert len(shared) < 51_000 < 100_000 < len(apart)
+    assert run.out("-d", "--long", "1M", input=shared) == data
+    assert run.out("-d", "--range", "60000:60010", input=shared) == data[60_000:60_010]

@@ -60,7 +60,8 @@ class Primed(Generic[Buffers]):
         try:
             state = self._spare.pop()
         except IndexError:
-            state = type(self._state)(*(Buffer(len(buffer)) for buffer in self._state))
+            members: list[Any] = [Buffer(len(buffer)) for buffer in self._state]
+            state = type(self._state)(*members)
         for source, target in zip(self._state, state, strict=True):
             target.view[:] = source.view
         yield state

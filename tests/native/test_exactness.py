@@ -10,7 +10,7 @@ from ctwzip.native import compiler
 from tests.discovery import KERNELS, MODULES, unreached_entries
 
 # LLVM's own functions that take floats and are exact. The others, like llvm.exp2, may become calls of libm.
-EXACT = re.compile(r"llvm\.(fabs|masked\.\w+)\.")
+EXACT = re.compile(r"llvm\.(fabs|is\.fpclass|masked\.\w+)\.")
 TAKES_FLOATS = re.compile(r"\b(float|double)\b")
 FAST_MATH = re.compile(
     r"\b(fadd|fsub|fmul|fdiv|fcmp|fneg|select|call) (fast|nnan|ninf|nsz|arcp|contract|afn|reassoc)\b"

@@ -25,7 +25,7 @@ def test_every_public_name_and_every_option_is_documented():
 
 
 def test_the_examples_of_the_format_are_real():
-    _, hiding, compact, long = re.findall(r"```\n(.*?)```", page("format.md"), re.DOTALL)
+    _, hiding, _, compact, long = re.findall(r"```\n(.*?)```", page("format.md"), re.DOTALL)
     revealed, hidden = (bytes.fromhex(line.split(maxsplit=1)[1]) for line in hiding.splitlines())
     assert hide(revealed) == hidden
     assert bytes.fromhex(compact.splitlines()[1]) == ctwzip.compress(b"abc")

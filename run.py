@@ -23,7 +23,9 @@ def run(*command: "str | Path", cwd: "Path | None" = None) -> None:
     """Run a command, and exit with its status if it fails."""
     # benchmarks/, corpus/ and tools/ are not installed, and are imported from wherever the user stands.
     path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
-    status = subprocess.call(command, cwd=cwd, env={**os.environ, "PYTHONPATH": path})
+    # An installed package has its bytecode, without which each of the many processes would start slowly.
+    environment = {**os.environ, "PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": ""}
+    status = subprocess.call(command, cwd=cwd, env=environment)
     if status:
         sys.exit(status if status > 0 else 128 - status)
 

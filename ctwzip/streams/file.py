@@ -20,7 +20,7 @@ from ctwzip.streams.encoder import Encoder
 from ctwzip.streams.exiting import complete_at_exit
 from ctwzip.streams.forking import notice_forks
 from ctwzip.streams.options import DecodeOptions, EncodeOptions, resolve_decoding, resolve_encoding
-from ctwzip.streams.paths import Predecessor, inert_twin, source_of
+from ctwzip.streams.paths import Predecessor, has_private_position, source_of
 from ctwzip.streams.sink import Sink
 from ctwzip.streams.text import TextFile
 
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     PathOrFile: TypeAlias = StrOrBytesPath | IO[bytes] | io.IOBase
 
 _MODES = ("r", "rb", "w", "wb", "a", "ab", "x", "xb")
+_BYPASSED = "reading from fileno() gives the compressed bytes: use read() instead"
 _WRITING_OPTIONS = EncodeOptions.__optional_keys__ - DecodeOptions.__optional_keys__
 
 
@@ -46,9 +47,9 @@ class CTWFile(io.BufferedIOBase):
         self._cursor: Cursor | None = None
         self._owned = contextlib.ExitStack()  # what `close` closes
         self._predecessor: Predecessor | None = None
-        self._twin: io.FileIO | None = None
+        self._resting_position: int | None = None  # of a reader's descriptor, if reading leaves that alone
         self._refusal: str | None = None  # why a forked child must leave this file alone
-        self._has_refused = self._follows_data = self._shows_start = False
+        self._has_refused = self._follows_data = self._shows_start = self._just_flushed = False
         notice_forks(self)
         if mode not in _MODES:
             raise ValueError(f"invalid mode: {mode!r}")
@@ -57,6 +58,8 @@ class CTWFile(io.BufferedIOBase):
             settings = resolve_decoding(_for_reading(options))
             path = self._open(filename, "r", "read")
             self._cursor = Cursor(Source(self._file) if path is None else source_of(self._file), settings)
+            if path is not None and has_private_position(self._file):
+                self._resting_position = self._file.tell()
         else:
             plan, settings = resolve_encoding(options)
             admit_encoding(plan.recipe, plan.block_size, None, settings)
@@ -104,6 +107,8 @@ class CTWFile(io.BufferedIOBase):
             try:
                 if self._cursor is not None:
                     self._cursor.close()
+                    if self._resting_position is not None and self._file.tell() > self._resting_position:
+                        raise OSError(_BYPASSED)
                 elif self._is_writing:
                     self._writing().finish()
                 elif self._encoder is not None:
@@ -115,6 +120,7 @@ class CTWFile(io.BufferedIOBase):
     def flush(self) -> None:
         """Write nothing, as in `lzma`. `close` calls it, so neither lets a spoilt stream pass in silence."""
         self._check_open()
+        self._just_flushed = True
         failed = self._encoder is not None and self._encoder.failed and self._refusal is None
         if failed and not self._has_refused and sys.exception() is None:  # or it would mask the cause
             raise self._refuse()
@@ -155,16 +161,16 @@ class CTWFile(io.BufferedIOBase):
         self._shows_start = False
 
     def fileno(self) -> int:
-        """The descriptor of the archive's file, for `os.fstat` and the like."""
+        """The descriptor of the archive's file, for `os.fstat`, locks and the like."""
         with self._lock:
             self._check_open()
             if self._encoder is not None:
                 return operator.index(self._sink.lend_descriptor())
-            # A library that read from the descriptor would take the archive for the original.
-            descriptor = operator.index(self._file.fileno())
-            if self._twin is None and (twin := inert_twin(descriptor)) is not None:
-                self._twin = self._owned.enter_context(twin)
-            return descriptor if self._twin is None else self._twin.fileno()
+            # Only code that means to take over the reading flushes a reader first, as NumPy does.
+            was_flushed, self._just_flushed = self._just_flushed, False
+            if was_flushed:
+                raise io.UnsupportedOperation(_BYPASSED)
+            return operator.index(self._file.fileno())
 
     def readable(self) -> bool:
         self._check_open()
@@ -249,6 +255,7 @@ class CTWFile(io.BufferedIOBase):
 
     def _reading(self) -> Cursor:
         self._check_open()
+        self._just_flushed = False
         if self._cursor is None:
             raise io.UnsupportedOperation("the file is not open for reading")
         if self._refusal is not None:

@@ -37,15 +37,11 @@ class PrivatePosition:
 
 
 def source_of(file: io.FileIO) -> Source:
-    return Source(PrivatePosition(file) if hasattr(os, "pread") and _is_regular(file.fileno()) else file)
+    return Source(PrivatePosition(file) if has_private_position(file) else file)
 
 
-def inert_twin(descriptor: int) -> io.FileIO | None:
-    """Open the same file so that it can be examined but not read, where the system allows that."""
-    if hasattr(os, "O_PATH") and _is_regular(descriptor):
-        with contextlib.suppress(OSError):
-            return io.FileIO(os.open(f"/proc/self/fd/{descriptor}", os.O_PATH))
-    return None
+def has_private_position(file: io.FileIO) -> bool:
+    return hasattr(os, "pread") and _is_regular(file.fileno())
 
 
 class Predecessor:

@@ -91,15 +91,32 @@ def test_a_library_that_seeks_the_descriptor_gets_an_error(tmp_path):
         np.arange(99).tofile(file)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has descriptors that cannot be read")
-def test_the_archive_is_never_read_as_if_it_were_the_original(tmp_path):
+def test_numpy_never_takes_the_archive_for_the_original(tmp_path):
     (tmp_path / "a").write_bytes(ctwzip.compress(DATA, 1))
     with ctwzip.open(tmp_path / "a") as file:
         with pytest.raises(OSError):
             np.fromfile(file, np.uint8)
-        with pytest.raises(OSError):
-            os.read(file.fileno(), 9)
         assert file.read() == DATA
+
+
+@pytest.mark.skipif(not hasattr(os, "pread"), reason="here the reader itself moves the descriptor")
+def test_a_read_from_the_descriptor_is_an_error(tmp_path):
+    (tmp_path / "a").write_bytes(ctwzip.compress(DATA, 1))
+    with pytest.raises(OSError, match="compressed bytes"), ctwzip.open(tmp_path / "a") as file:
+        subprocess.run([sys.executable, "-c", "import os; os.read(0, 9)"], stdin=file, check=True)
+    assert file.closed
+
+
+@pytest.mark.parametrize("mode", ["rb", "rt"])
+def test_a_reader_can_lock_its_file(tmp_path, mode):
+    fcntl = pytest.importorskip("fcntl")
+    (tmp_path / "a").write_bytes(ctwzip.compress(b"text", 1))
+    with ctwzip.open(tmp_path / "a", mode) as file, open(tmp_path / "a", "ab") as other:
+        assert file.tell() == 0
+        fcntl.flock(file, fcntl.LOCK_SH)
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(other, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        assert len(file.read()) == 4
 
 
 class Wrapper:

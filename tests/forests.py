@@ -62,7 +62,7 @@ def context(dictionary):
 def every_model(family, size):
     """Each model twice, so that it comes back to its weights, with pieces at the end."""
     contents = {
-        "text": (SOURCE + text(size), 0, 1),
+        "text": (SOURCE + inputs.english(size), 0, 1),
         "prose": (text(size, 1), 0, 2),
         "wide": (samples.cyrillic(size), 2, 1),
         "table": (reads(2 + size // 50, 20), 0, 4),
@@ -78,11 +78,14 @@ BAD_HEADS = {
     "no such model": "00 04",
     "too many stretches": "808008 00",
     "an empty stretch": "04 00 00 00",
-    "stretches past the end": "04 00 64 00",
+    "stretches past the end": "04 01 64 01",
     "long records": "00 40 808004",
     "a tree for a network": "00 80 00 02 fe01 01",
     "a second tree": "04 02 01 82 00 02 fe01 01",
     "a malformed tree": "00 82 00 02 fe01 07",
-    "a piece outside": "02 00 01 00 03 01",
+    "a piece outside": "02 01 01 00 03 01",
+    "no word codes": "00 00 00",
+    "too many word codes": "00 00 c901",
+    "too few word codes": "00 00 01",
     "cut short": "04 00 05",
 }

@@ -24,7 +24,7 @@ from ctwzip.streams.levels import LEVELS
 from ctwzip.streams.options import resolve_decoding
 from ctwzip.streams.salvage import Output, salvage
 from ctwzip.streams.summary import summarise
-from tests import copies, deflated, fuzz_deflate, fuzz_members, numeric
+from tests import copies, deflated, fuzz_deflate, fuzz_members, inputs, numeric
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
 # The first level of each method, every strength of sorting, and some depths of the textbook model.
@@ -45,6 +45,8 @@ INPUTS = [
     text(9000, seed=3),  # long enough for strengths 2 and 3 of sorting
     bytes(random.Random(0).choices(range(256), [2000] + [1] * 255, k=40_000)),
     bytes(5000),
+    inputs.english(600),
+    inputs.english(12_000) + bytes(2000),
     bytes(range(24)) * 100,
     text(500) + noise(400) + MAGIC + text(500),
     noise(200) + MAGIC * 2,

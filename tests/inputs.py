@@ -20,6 +20,21 @@ def markup(size, seed=0):
     return text(size, seed).title().replace(b" ", b"</> ")[:size]
 
 
+def english(size, seed=0):
+    """Real words in a made-up order, with capitals, unknown endings and bytes that are not ASCII."""
+    rng = random.Random(seed)
+    common = "the of and to in that it was people village evening walking nobody supposed without anything"
+    rare = "The London NOTE HTTPServer morningish qzx a I caf\u00e9 1815, \x02 characteristically ends.\n"
+    words = 6 * common.split() + rare.split(" ")
+    return " ".join(rng.choices(words, k=size // 2 + 1)).encode()[:size]
+
+
+def repetitive_english(size):
+    """A few phrases in any order, so that a long text makes a small archive."""
+    phrases = [b" ".join(english(90, seed).split()[1:-1]) + b" " for seed in range(16)]
+    return b"".join(random.Random(0).choices(phrases, k=size // 50))[:size]
+
+
 def readings(size, seed=0):
     """Lines of one width, with a counter and a wandering value."""
     rng, value, lines = random.Random(seed), 5000, bytearray()

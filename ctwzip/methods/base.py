@@ -7,7 +7,7 @@ from ctwzip.methods.dictionary import Dictionary
 from ctwzip.native.chunked import Progress
 
 # Method ids. They are written into archives: never reuse or renumber one.
-STORED, TEXTBOOK, FAST, DEFAULT, STRONG, SORTING, LINES, BEST, EXTREME = range(9)
+STORED, TEXTBOOK, FAST, DEFAULT, STRONG, SORTING, LINES, BEST, EXTREME, WORDS = range(10)
 
 MAX_DEPTH = 64
 

@@ -5,9 +5,10 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
 from ctwzip.buffers import as_bytes
+from ctwzip.transforms import words
 
 MAX_PRIMER_SIZE = 16 << 20  # the most that a model reads
-MAX_REMEMBERED = 6
+MAX_REMEMBERED = 8
 
 Result = TypeVar("Result")
 
@@ -61,3 +62,14 @@ def remembered(dictionary: Dictionary, key: Hashable, work: Callable[[], Result]
         known = {**dict(list(known.items())[1 - MAX_REMEMBERED :]), key: work()}
         dictionary._remembered = known
     return cast(Result, known[key])
+
+
+def in_word_codes(dictionary: Dictionary | None) -> Dictionary | None:
+    """Return the dictionary for a model that reads word codes."""
+    if dictionary is None:
+        return None
+    coded = remembered(
+        dictionary, "codes", lambda: Dictionary(bytes(words.standard().shorten(dictionary.data).view))
+    )
+    coded._is_kept = dictionary._is_kept
+    return coded

@@ -14,6 +14,7 @@ from ctwzip.methods.base import (
     STORED,
     STRONG,
     TEXTBOOK,
+    WORDS,
     Context,
     Encoded,
     Method,
@@ -24,6 +25,7 @@ from ctwzip.methods.forest import Best, Forest, Lines
 from ctwzip.methods.sorting import Sorting
 from ctwzip.methods.stored import Stored, as_stored
 from ctwzip.methods.textbook import Textbook
+from ctwzip.methods.words import Words
 from ctwzip.native.chunked import Progress
 
 _DEFAULT = Engine(DEFAULT, "default", shortest_copy=512, uses_substreams=False)
@@ -38,6 +40,7 @@ METHODS: dict[int, Method] = {
     LINES: Lines(LINES, "lines", shortest_copy=1024, stand_in=_DEFAULT),
     BEST: Best(BEST, "best", shortest_copy=1024, stand_in=_STRONG),
     EXTREME: Forest(EXTREME, "extreme", shortest_copy=4096, stand_in=_STRONG),
+    WORDS: Words(stand_in=_DEFAULT),
 }
 
 

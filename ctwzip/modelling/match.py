@@ -53,6 +53,12 @@ def prefetch_bucket(match: Struct, positions: Array, latest: tuple[int, int, int
 
 
 @kernel
+def prefetch_candidate(match: Struct, positions: Array, past: Array) -> None:
+    """Start to fetch what `look_up` will compare."""
+    prefetch(past, positions[np.uint64(match.bucket)] - 1)
+
+
+@kernel
 def look_up(match: Struct, positions: Array, past: Array, position: int, key_length: int) -> None:
     """Move to the latest occurrence of the key, if it agrees for longer than the match has."""
     candidate = positions[np.uint64(match.bucket)]

@@ -34,6 +34,7 @@ REFUSALS = {
     "bad-trailing-garbage": (CorruptError, "neither a stream nor padding"),
     "bad-tree": (CorruptError, "decision tree is malformed"),
     "bad-truncated": (TruncatedError, "offset 254: the input ends inside a stream"),
+    "bad-word-codes": (CorruptError, "word codes are malformed"),
     "unsupported-kind": (UnsupportedError, "record type 0x3c"),
     "unsupported-layer": (UnsupportedError, "layers of the block"),
     "unsupported-method": (UnsupportedError, "method 255"),

@@ -27,6 +27,7 @@ def good_archives():
     with mock.patch.dict(LEVELS, WITHOUT_SORTING | forests.WITHOUT_FOREST):  # the levels as they then were
         yield from first_archives()
     yield from forest_archives()
+    yield from word_archives()
     yield from copies.archives()
     for kind, make in numeric.KINDS.items():
         yield f"arrays-{kind}", packed(make())
@@ -46,6 +47,16 @@ def forest_archives():
         yield f"{family}-pieces", packed(text(5000) + noise(8192) + bytes(9000), level=level, **whole)
         sample = DICTIONARY.read_bytes()
         yield f"{family}-dictionary", packed(text(600, 7), level=level, dictionary=sample, **whole)
+
+
+def word_archives():
+    whole = {"block_size": 1 << 21, "memory": 1 << 28}
+    yield "words-small", packed(inputs.english(500), **whole)
+    yield "words-pieces", packed(inputs.english(20_000) + bytes(9000) + inputs.english(3000), **whole)
+    yield "words-dictionary", packed(inputs.english(70_000), dictionary=DICTIONARY.read_bytes(), **whole)
+    yield "words-prose", packed(inputs.repetitive_english(1_600_000), **whole)
+    for family, level in {"best": 9, "extreme": 10}.items():
+        yield f"{family}-english", packed(inputs.english(20_000), level=level, **whole)
 
 
 def first_archives():
@@ -107,6 +118,7 @@ def refused_archives():
     yield "bad-payload-checksum", start + flip(one, len(one) - 5) + two + three + end
     yield "bad-content-checksum", assemble([(coding._replace(checksum=coding.checksum ^ 1), payload)])
     yield "bad-pieces", assemble([(coding, bytes.fromhex("80 01 00 03 01"))])
+    yield "bad-word-codes", assemble([(coding._replace(method=methods.WORDS), bytes.fromhex("ff06 00"))])
     yield "bad-tree", assemble([(coding, bytes.fromhex("20 00 02 fe01 07"))])
     for fault, (strength, size, spoilt) in sorted_blocks.impossible().items():
         yield (

@@ -1,6 +1,7 @@
 """What a release wrote opens in every later one, on every machine."""
 
 import hashlib
+import itertools
 import os
 import subprocess
 import sys
@@ -11,7 +12,10 @@ import pytest
 from ctwzip import methods
 from ctwzip.coding.varint import FieldReader
 from ctwzip.methods.engine import model, profile
+from ctwzip.methods.forest import Forest, plan
+from ctwzip.methods.forest.model import FAMILIES
 from ctwzip.methods.registry import METHODS
+from ctwzip.methods.words import method as words
 from tests.archives import coded_blocks
 from tests.golden import check
 from tests.reference.decoder import decompress
@@ -19,7 +23,7 @@ from tests.reference.decoder import decompress
 ENGINE_METHODS = [methods.FAST, methods.DEFAULT, methods.STRONG]
 SMALL = ("good-level", "good-dictionary", "good-textbook-48", "good-blocks", "good-concat", "good-skippable")
 SMALL += tuple(f"good-sorting-{strength}-pieces" for strength in (1, 2, 3))
-SMALL += ("good-best-small", "good-extreme-small")
+SMALL += ("good-best-small", "good-extreme-small", "good-words-small")
 
 
 @pytest.mark.parametrize("name", check.names())
@@ -73,7 +77,7 @@ def test_the_archives_cover_every_method_model_and_flag():
         ours = [
             (coding, *profile.read(FieldReader(payload)))
             for coding, payload in blocks
-            if coding.method == method
+            if coding.method == method and not coding.layers
         ]
         assert {chosen.kind for _, chosen, _ in ours} == set(model.KINDS)
         assert any(coding.dictionary for coding, _, _ in ours)
@@ -82,6 +86,19 @@ def test_the_archives_cover_every_method_model_and_flag():
         for field in ("record_length", "tree", "filters_calls"):
             assert any(getattr(chosen, field) for _, chosen, _ in ours)
         assert any(chosen.substreams > 1 for _, chosen, _ in ours) == METHODS[method].uses_substreams
+
+
+def test_the_archives_cover_the_models_of_the_forest_and_for_words():
+    found = set()
+    for name in check.names("good"):
+        for coding, payload in coded_blocks((check.FOLDER / name).read_bytes()):
+            fields, method = FieldReader(payload), METHODS[coding.method]
+            if isinstance(method, Forest) and not coding.layers:
+                found |= {each.model for each in plan.read(fields, FAMILIES[method.family])[0].stretches}
+            elif coding.method == methods.WORDS and not coding.layers:
+                fields.varint()
+                found.add(profile.read(fields)[0].kind)
+    assert found == {*itertools.chain(*FAMILIES.values()), *words.KINDS}
 
 
 def test_the_models_are_as_released():

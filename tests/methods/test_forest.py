@@ -44,6 +44,16 @@ def test_the_reference_decoder_agrees_on_a_tree_and_a_dictionary():
     assert reference.decode(*encoded.recipe, encoded.payload, len(data), sample) == data
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_dictionary_serves_both_plain_stretches_and_those_in_word_codes(step):
+    parts = [("best-prose", inputs.english(150), 0, 1), ("best-binary", noise(100), 0, 1)][::step]
+    sample = inputs.english(150) + noise(100)
+    data, encoded = with_stretches("best", parts, 20, sample)
+    assert len(encoded.payload) < 70
+    assert methods.decode(encoded.recipe, encoded.payload, len(data), context(sample)) == data
+    assert reference.decode(*encoded.recipe, encoded.payload, len(data), sample) == data
+
+
 @pytest.mark.parametrize("head", forests.BAD_HEADS.values(), ids=forests.BAD_HEADS)
 def test_both_decoders_refuse_a_bad_head(head):
     with pytest.raises(ctwzip.CorruptError):
@@ -54,9 +64,9 @@ def test_both_decoders_refuse_a_bad_head(head):
 
 @pytest.mark.parametrize("number", range(4))
 def test_any_code_decodes_to_something(number):
+    stretch = plan.Stretch(model.FAMILIES["extreme"][number], 0, record_length=1, period=8)
     for code in (noise(3000), b"\xff" * 3000, b""):
-        payload = bytes([0, number | 7 << 3 | 64, 1]) + code
-        assert len(methods.decode(Recipe(methods.EXTREME, 16), payload, 3000)) == 3000
+        assert len(run.Run((stretch,), 16).decode(memoryview(code), 3000)) == 3000
 
 
 @pytest.mark.parametrize("kind", inputs.KINDS)
@@ -94,7 +104,7 @@ def test_the_default_level_gives_reads_to_the_forest(ending):
     assert len(payload) < 0.95 * len(methods.encode(Recipe(methods.DEFAULT, 27), data).payload)
 
 
-def test_the_default_level_leaves_prose_to_the_first_engine():
+def test_the_default_level_leaves_unknown_words_to_the_first_engine():
     data = inputs.KINDS["prose"](80_000)
     assert methods.encode(Recipe(methods.LINES, 27), data) == methods.encode(
         Recipe(methods.DEFAULT, 27), data

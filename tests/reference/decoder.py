@@ -8,7 +8,7 @@ import functools
 import hashlib
 import zlib
 
-from tests.reference import container, engine, layers, sorting, textbook
+from tests.reference import container, engine, layers, sorting, textbook, words
 from tests.reference.fields import require
 from tests.reference.forest import block as forest
 
@@ -50,4 +50,6 @@ def decode(method, parameter, payload, size, dictionary=b""):
         return sorting.decode(parameter, payload, size)
     if method in forest.FAMILIES and 16 <= parameter <= 30:
         return forest.decode(method, parameter, payload, size, dictionary)
+    if method == 9 and 16 <= parameter <= 30:
+        return words.decode(parameter, payload, size, dictionary)
     raise ValueError(f"method {method} with parameter {parameter} is unsupported")

@@ -7,6 +7,7 @@ from tests.reference.decisions import Inner
 from tests.reference.features import Features
 from tests.reference.fields import require
 from tests.reference.matches import Match
+from tests.reference.models import load_model
 from tests.reference.payload import Payload
 from tests.reference.predictors import WithMixer, WithoutMixer
 
@@ -14,8 +15,12 @@ FAMILIES = {2: "fast", 3: "default", 4: "strong"}
 
 
 def decode(method, table_bits, payload, size, dictionary):
-    payload = Payload(FAMILIES[method], payload, size)
+    payload = read_payload(method, payload, size)
     return payload.restore(Engine(payload, table_bits).decode(dictionary))
+
+
+def read_payload(method, payload, size):
+    return Payload(lambda kind: load_model(FAMILIES[method], kind), payload, size)
 
 
 class Substream:

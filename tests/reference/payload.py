@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from tests.reference.decisions import DecisionTree, varint
 from tests.reference.fields import Fields, require
-from tests.reference.models import load_model
 
 KINDS = ("text", "wide", "binary", "numbers", "prose", "digits")
 SUBSTREAMS, RECORD_LENGTH, OWN_TREE, CALL_FILTER, PIECES = 8, 16, 32, 64, 128
@@ -18,12 +17,12 @@ class Piece(NamedTuple):
 
 
 class Payload:
-    def __init__(self, family, payload, size):
+    def __init__(self, model_for, payload, size):
         fields = Fields(payload)
         self.flags = fields.integer(1)
         require(self.flags & 7 < len(KINDS), "there is no such kind")
         self.kind = KINDS[self.flags & 7]
-        self.model = load_model(family, self.kind)
+        self.model = model_for(self.kind)
         self.substreams = 4 if self.flags & SUBSTREAMS else 1
         self.record_length = varint(fields) if self.flags & RECORD_LENGTH else 0
         require(self.record_length <= 65535, "the record length is too large")

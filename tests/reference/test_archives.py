@@ -13,9 +13,9 @@ from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
 from tests.forests import WITHOUT_FOREST
 from tests.reference import container, samples, textbook
 from tests.reference.decoder import decompress
-from tests.reference.engine import FAMILIES, Engine
+from tests.reference.engine import Engine, read_payload
 from tests.reference.fields import Fields
-from tests.reference.payload import CALL_FILTER, OWN_TREE, Payload
+from tests.reference.payload import CALL_FILTER, OWN_TREE
 
 each_family = pytest.mark.parametrize("level", [1, 6, 9])
 
@@ -37,7 +37,7 @@ def opened(data, level=6, dictionary=None, **options):
 
 def head(data, level):
     (block,) = opened(data, level)
-    return Payload(FAMILIES[block.method], block.payload, block.size)
+    return read_payload(block.method, block.payload, block.size)
 
 
 def test_it_needs_neither_ctwzip_nor_numba():
@@ -147,7 +147,7 @@ def test_full_table(method, size):
     data = samples.sound(size)
     encoded = methods.encode(methods.Recipe(method, 16), data)
     assert (encoded.recipe.method, encoded.recipe.parameter) == (method, 16)
-    payload = Payload(FAMILIES[method], encoded.payload, size)
+    payload = read_payload(method, encoded.payload, size)
     engine = Engine(payload, 16)
     assert payload.restore(engine.decode(b"")) == data
     assert sum(line[0] != 0 for line in engine.table.values()) > 0.98 * 2**10

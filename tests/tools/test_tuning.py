@@ -1,6 +1,8 @@
 """The tuners and the ablations, on samples small enough for a test."""
 
+import itertools
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -9,9 +11,10 @@ from click.testing import CliRunner
 from corpus import training
 from ctwzip.methods.engine import model as engine_model
 from ctwzip.methods.forest import model
+from ctwzip.methods.words.method import KINDS, load_model
 from tests import inputs
 from tests.archives import text
-from tools.tuning import ablation, samples, tune
+from tools.tuning import ablation, samples, tune, vocabulary, words
 from tools.tuning.forest import __main__ as forest
 from tools.tuning.forest import ablation as forest_ablation
 from tools.tuning.forest import designs, models
@@ -46,6 +49,28 @@ def test_the_engines_tuner_improves_on_its_seed_and_repeats_itself(prose, tmp_pa
     first, second = (json.loads((tmp_path / name / "default-text.json").read_text()) for name in "ab")
     assert first == second
     assert engine_model.Model(first).shape == samples.ENGINES["default"].shape
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_tuner_for_word_codes_makes_a_model_like_the_shipped_one(kind, tmp_path, monkeypatch):
+    monkeypatch.setitem(words.EFFORT, kind, (1500, 0, 3 * (kind == "text")))
+    monkeypatch.setattr(words, "FACTORS", words.FACTORS[:1])
+    (tmp_path / "prose-sample.txt").write_bytes(inputs.english(4000))
+    costs = [float(line.split()[1]) for line in succeed(words.main, tmp_path, tmp_path, kind).splitlines()]
+    assert costs[-1] < costs[0]
+    tuned = json.loads((tmp_path / f"words-{kind}.json").read_text())
+    assert engine_model.Model(tuned).shape == load_model(kind).shape
+
+
+def test_words_that_keep_like_company_share_a_line_of_the_vocabulary(tmp_path, monkeypatch):
+    monkeypatch.setattr(vocabulary, "ONE_BYTE_WORDS", 2)
+    dice, names = random.Random(0), ["".join(name) for name in itertools.product("bcdefghi", repeat=3)]
+    nouns, verbs = names[:256:2], names[1:256:2]
+    phrases = (f"the {dice.choice(nouns)} to {dice.choice(verbs)} ." for _ in range(5000))
+    (tmp_path / "text").write_text(" ".join(phrases))
+    succeed(vocabulary.main, tmp_path / "text", tmp_path / "out")
+    lines = [sorted(line.split()) for line in (tmp_path / "out").read_text().splitlines()]
+    assert sorted(lines) == [nouns, verbs, ["the"], ["to"]]
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def _middle(data: bytes, size: int) -> bytes:
 
 
 def prepare(engine: Engine, model: Model, data: bytes) -> Sample:
-    profile = survey.classify(data)
+    profile = engine.classify(data)
     residue = engine.divide(data, profile).residue()
     profile = survey.fit(model, profile, residue, b"")
     return Sample(residue, profile, engine.fitted(LARGEST_TABLE_BITS, len(residue)))

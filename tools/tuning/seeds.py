@@ -37,6 +37,8 @@ TREES = {
     ("default", model.NUMBERS): [
         f"{COLUMNS} recent:ff", "recent:ff recent:ff00", "trend:fe00", "trend:ff0000",
     ],
+    ("words", model.TEXT): [f"{ORDERS_0_TO_4} older:ffff", "word:ffffffff", "kinds:ffffffff"],
+    ("words", model.PROSE): ["recent:ffff recent:ff0000 recent:ff000000", "word:ffffffff"],
     ("strong", model.TEXT): [f"{ORDERS_0_TO_4} older:ff older:ffff00", *STRONG_TEXT],
     ("strong", model.WIDE_TEXT): [f"{ORDERS_0_TO_4} older:ffff oldest:ff", *STRONG_TEXT],
     ("strong", model.BINARY): [
@@ -50,11 +52,15 @@ TREES = {
         "trend:ff000000", "column:3 recent:ff", *EVERY_STRONG_MODEL,
     ],
 }  # fmt: skip
-MATCHES = {"default": [6], "strong": [5, 12]}
-SELECTORS = {"default": "recent:ff", "strong": "recent:ff kinds:fff recent:ff00 column:3"}
+MATCHES = {"default": [6], "words": [5], "strong": [5, 12]}
+SELECTORS = {
+    "default": "recent:ff",
+    "words": "recent:ff",
+    "strong": "recent:ff kinds:fff recent:ff00 column:3",
+}
 ALIGNMENT = {("strong", model.BINARY): 10, ("strong", model.NUMBERS): 10}
 # A faster level gives more bytes to a tree that saves decisions.
-DECISIONS_PER_TREE_BYTE = {"fast": 500, "default": 1000, "strong": 2000}
+DECISIONS_PER_TREE_BYTE = {"fast": 500, "default": 1000, "words": 1000, "strong": 2000}
 # Errors below this are not learnt from, which saves time. The less predictable the data, the less it costs.
 FAST_NEGLIGIBLE = {model.PROSE: 1 / 32, model.TEXT: 1 / 64}
 
@@ -91,15 +97,16 @@ def _mixing(family: str, contexts: list[Any], lanes: int) -> Spec:
             "input_rates": input_rates,
         },
         "first_maps": [_first_map()] * lanes,
-        "first_weights": {str(a + 9 * b): row for b in range(min(lanes - 3, 28)) for a in range(9)},
+        "first_weights": {str(a + 9 * b): row for b in range(min(max(lanes - 3, 2), 28)) for a in range(9)},
     }
 
 
 def seed(family: str, kind: str, counts: list[int]) -> Spec:
     """`counts` is a histogram of typical data, for the model's own decision tree."""
     negligible = [1 / 256, 1 / 1024] if family in MATCHES else [FAST_NEGLIGIBLE.get(kind, 1 / 128)]
+    own_trees = TREES.get((family, kind))
     kind = model.TEXT if kind in (model.PROSE, model.DIGITS) else kind  # their samples part them
-    contexts = [terms(text) for text in TREES[family, kind]]
+    contexts = [terms(text) for text in own_trees or TREES[family, kind]]
     lanes, mixed = sum(map(len, contexts)), family in MATCHES
     order = TEXT_ORDER if kind == model.TEXT else bytes(range(256))
     weights = [count + sum(counts) // 20000 + 1 for count in counts] if kind == model.TEXT else [1] * 256

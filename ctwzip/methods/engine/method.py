@@ -34,6 +34,12 @@ class Engine(NamedTuple):
     def parameters(self) -> range:
         return state.TABLE_BITS
 
+    def model_for(self, kind: str) -> model.Model:
+        return model.load(self.family, kind)
+
+    def classify(self, data: bytes) -> Profile:
+        return survey.classify(data)
+
     def describe(self, parameter: int) -> str:
         size = f"{1 << parameter - 20}M" if parameter >= 20 else f"{1 << parameter - 10}K"
         return f"{self.family}/{size}"
@@ -65,7 +71,7 @@ class Engine(NamedTuple):
         if dictionary and is_record:
             chosen = remembered(dictionary, self.family, lambda: self._profile_of_sample(sample))
         else:
-            chosen = survey.classify(data)
+            chosen = self.classify(data)
         division = self.divide(data, chosen)
         residue = division.residue()
         if progress:
@@ -79,10 +85,8 @@ class Engine(NamedTuple):
                     MAX_SUBSTREAMS if self.uses_substreams and len(residue) >= SHORTEST_IN_SUBSTREAMS else 1
                 )
                 chosen = survey.choose_by_trial(self.family, chosen, residue)._replace(substreams=substreams)
-                chosen = survey.fit(model.load(self.family, chosen.kind), chosen, residue, sample)
-            coded = Run(model.load(self.family, chosen.kind), chosen, bits, dictionary, progress).encode(
-                residue
-            )
+                chosen = survey.fit(self.model_for(chosen.kind), chosen, residue, sample)
+            coded = Run(self.model_for(chosen.kind), chosen, bits, dictionary, progress).encode(residue)
         if coded is None:
             chosen, bits = Profile(model.TEXT), state.TABLE_BITS[0]
         code, loss = coded or (b"", 0.0)
@@ -98,7 +102,7 @@ class Engine(NamedTuple):
         return repeats.Division(data, shortest, chosen.record_length)
 
     def _profile_of_sample(self, sample: bytes) -> Profile:
-        return survey.choose_by_trial(self.family, survey.classify(sample), Buffer.holding(sample))
+        return survey.choose_by_trial(self.family, self.classify(sample), Buffer.holding(sample))
 
     def decode(
         self,
@@ -116,7 +120,7 @@ class Engine(NamedTuple):
             progress(size - modelled)
         residue = Buffer(0)
         if modelled:
-            run = Run(model.load(self.family, chosen.kind), chosen, parameter, context.dictionary, progress)
+            run = Run(self.model_for(chosen.kind), chosen, parameter, context.dictionary, progress)
             residue = run.decode(memoryview(payload)[fields.position :], modelled)
         if chosen.filters_calls:
             x86.to_offsets(residue)

@@ -18,8 +18,10 @@ LARGEST_KEPT_TABLE_BITS = 26  # unless the caller keeps the dictionary, and so b
 
 
 SHAPES = {"fast": Shape(6, 0, 0), "default": Shape(8, 1, 4), "strong": Shape(32, 2, 8)}
+NARROW = Shape(4, 1, 4)  # of method 9's model for prose
 KERNELS = {
-    shape: Kernel("ctwzip.methods.engine.kernels.engine", "engine", *shape) for shape in SHAPES.values()
+    shape: Kernel("ctwzip.methods.engine.kernels.engine", "engine", *shape)
+    for shape in (*SHAPES.values(), NARROW)
 }
 
 

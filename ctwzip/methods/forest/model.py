@@ -4,6 +4,7 @@ import array
 import functools
 import json
 import os
+from collections.abc import Iterable
 from typing import Any
 
 from ctwzip.methods.engine.model import LANE_SALT, WEIGHT_UNIT, logistic, signed
@@ -47,6 +48,7 @@ class Model:
     def __init__(self, spec: dict[str, Any], folder: str = FOLDER) -> None:
         self.spec, self.order, self.tree = spec, bytes.fromhex(spec["order"]), bytes.fromhex(spec["tree"])
         self.network_path = spec["network"] and os.path.join(folder, spec["network"])
+        self.reads_codes = bool(spec.get("word_codes"))
         self.shape = Shape(
             _count(spec["contexts"]) // GROUP,
             _count(spec["embeddings"]),
@@ -85,3 +87,7 @@ class Model:
 def load(name: str) -> Model:
     with open(os.path.join(FOLDER, f"{name}.json"), "rb") as file:
         return Model(json.load(file))
+
+
+def any_reads_codes(names: Iterable[str]) -> bool:
+    return any(load(name).reads_codes for name in names)

@@ -18,7 +18,7 @@ class Stretch(NamedTuple):
     """A part of the residue with one model."""
 
     model: str
-    length: int  # 0 for the last, which takes the rest
+    length: int  # of what the model reads; 0 for the last, which takes the rest
     record_length: int = 0  # in bytes; 0 for lines
     period: int = 1  # lines in a record
     tree: bytes = b""  # the model's own, if empty; the same in all of a model's stretches
@@ -27,6 +27,7 @@ class Stretch(NamedTuple):
 class Plan(NamedTuple):
     stretches: tuple[Stretch, ...]
     filters_calls: bool = False
+    coded_size: int = 0  # of all the stretches together, if any is in word codes
 
 
 def write(plan: Plan, family: Sequence[str], has_pieces: bool) -> bytes:
@@ -38,7 +39,7 @@ def write(plan: Plan, family: Sequence[str], has_pieces: bool) -> bytes:
         flags = HAS_RECORDS * bool(record_length) | HAS_TREE * bool(written)
         head.append(family.index(name) | period - 1 << PERIOD_SHIFT | flags)
         head += b"".join(pack_varint(number) for number in (length, record_length) if number) + written
-    return bytes(head)
+    return bytes(head) + (pack_varint(plan.coded_size) if plan.coded_size else b"")
 
 
 def read(fields: FieldReader, family: Sequence[str]) -> tuple[Plan, bool]:
@@ -59,4 +60,9 @@ def read(fields: FieldReader, family: Sequence[str]) -> tuple[Plan, bool]:
             raise CorruptError("a block gives a decision tree to a model that has one")
         written = trees.setdefault(name, tree.cut_out(fields) if flags & HAS_TREE else b"")
         stretches.append(Stretch(name, length, record_length, (flags >> PERIOD_SHIFT & 7) + 1, written))
-    return Plan(tuple(stretches), bool(block_flags & FILTERS_CALLS)), bool(block_flags & HAS_PIECES)
+    coded_size = 0
+    if model.any_reads_codes(trees) and not (coded_size := fields.varint()):
+        raise CorruptError("a block has no word codes for its model")
+    return Plan(tuple(stretches), bool(block_flags & FILTERS_CALLS), coded_size), bool(
+        block_flags & HAS_PIECES
+    )

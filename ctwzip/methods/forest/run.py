@@ -1,11 +1,11 @@
 """Code a residue with the forest's kernel, a stretch at a time."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctwzip.coding.loss import log_loss
-from ctwzip.methods.dictionary import Dictionary, is_kept, remembered
+from ctwzip.methods.dictionary import Dictionary, in_word_codes, is_kept, remembered
 from ctwzip.methods.engine import tree
 from ctwzip.methods.engine.run import LARGEST_KEPT_TABLE_BITS
 from ctwzip.methods.engine.state import Primed
@@ -21,6 +21,8 @@ LOOP = Kernel("ctwzip.methods.forest.kernels.loop", "loop")
 
 CHUNK = 4096
 SPARE_BYTES = 2  # features look this far past the last byte
+
+Learnt = dict[str, Weights]  # by each model
 
 
 def advance(
@@ -59,7 +61,6 @@ class Run(NamedTuple):
     table_bits: int
     dictionary: Dictionary | None = None
     progress: Progress | None = None
-    load: Callable[[str], Model] = model.load
 
     def encode(self, residue: Buffer) -> tuple[memoryview, float] | None:
         """Return the code and its log loss, or None if it is no shorter than the residue."""
@@ -72,40 +73,63 @@ class Run(NamedTuple):
         return past.part(len(past) - SPARE_BYTES - size, size)
 
     def _code(self, decoding: bool, size: int, source: Buffer, code: Buffer) -> tuple[Buffer, int, float]:
-        sample = self.dictionary.data if self.dictionary else b""
-        tape = Tape(
-            decoding, len(sample), 0, 1, source, Buffer.holding(sample, room=size + SPARE_BYTES), code
-        )
-        with self._start() as (memory, first):
-            weights = {self.stretches[0].model: first}
+        primers = self._primers()
+        past = Buffer.holding(*primers.values(), room=size + SPARE_BYTES)
+        tape = Tape(decoding, len(past) - size - SPARE_BYTES, 0, 1, source, past, code)
+        with self._start(primers) as (memory, weights):
             for stretch in self.stretches:
-                chosen = self.load(stretch.model)
-                if stretch.model not in weights:
-                    weights[stretch.model] = state.fresh_weights(chosen, self.table_bits)
-                length = advance(chosen, stretch, tape, memory, weights[stretch.model], self.progress)
-            return tape.past, length, log_loss(memory.checkpoint)
+                length = self._advance(stretch, tape, memory, weights, self.progress)
+            return past, length, log_loss(memory.checkpoint)
+
+    def _advance(
+        self, stretch: Stretch, tape: Tape, memory: Memory, weights: Learnt, progress: Progress | None
+    ) -> int:
+        chosen = model.load(stretch.model)
+        if stretch.model not in weights:
+            weights[stretch.model] = state.fresh_weights(chosen, self.table_bits)
+        return advance(chosen, stretch, tape, memory, weights[stretch.model], progress)
+
+    def _primers(self) -> dict[Stretch, bytes]:
+        """Return the dictionary in each form that the models read, under the first stretch of that form."""
+        firsts: dict[bool, Stretch] = {}
+        for stretch in self.stretches:
+            firsts.setdefault(model.load(stretch.model).reads_codes, stretch)
+        return {
+            first._replace(length=len(form.data)): form.data
+            for reads_codes, first in firsts.items()
+            if (form := in_word_codes(self.dictionary) if reads_codes else self.dictionary)
+        }
 
     @contextlib.contextmanager
-    def _start(self) -> Iterator[tuple[Memory, Weights]]:
-        first = self.stretches[0]._replace(length=0)
+    def _start(self, primers: dict[Stretch, bytes]) -> Iterator[tuple[Memory, Learnt]]:
         if self.dictionary is None or (
             self.table_bits > LARGEST_KEPT_TABLE_BITS and not is_kept(self.dictionary)
         ):
-            yield self._prime(first)
+            yield self._prime(primers)
             return
 
-        def keep() -> tuple[Primed[Memory], Primed[Mixer], Primed[Network]]:
-            memory, weights = self._prime(first)
-            return Primed(memory), Primed(weights.mixer), Primed(weights.network)
+        def keep() -> tuple[Primed[Memory], dict[str, tuple[Primed[Mixer], Primed[Network]]]]:
+            memory, weights = self._prime(primers)
+            return Primed(memory), {
+                name: (Primed(mixer), Primed(net)) for name, (mixer, net) in weights.items()
+            }
 
-        kept = remembered(self.dictionary, (first, self.table_bits), keep)
-        with kept[0].copy() as memory, kept[1].copy() as mixer, kept[2].copy() as network:
-            yield memory, Weights(mixer, network)
+        memory, weights = remembered(self.dictionary, (*primers, self.table_bits), keep)
+        with contextlib.ExitStack() as copies:
+            enter = copies.enter_context
+            yield (
+                enter(memory.copy()),
+                {
+                    name: Weights(enter(mixer.copy()), enter(net.copy()))
+                    for name, (mixer, net) in weights.items()
+                },
+            )
 
-    def _prime(self, first: Stretch) -> tuple[Memory, Weights]:
-        chosen = self.load(first.model)
-        memory, weights = state.fresh_memory(self.table_bits), state.fresh_weights(chosen, self.table_bits)
-        if self.dictionary:
-            advance(chosen, first, tape_of(self.dictionary.data), memory, weights, silenced(self.progress))
+    def _prime(self, primers: dict[Stretch, bytes]) -> tuple[Memory, Learnt]:
+        memory, weights = state.fresh_memory(self.table_bits), Learnt()
+        if primers:
+            tape = tape_of(b"".join(primers.values()))
+            for first in primers:
+                self._advance(first, tape, memory, weights, silenced(self.progress))
             memory.checkpoint.view[:] = bytes(len(memory.checkpoint))
         return memory, weights

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from ctwzip.methods.engine import survey, tree
 from ctwzip.methods.engine.model import BINARY, DIGITS, PROSE, TEXT, WIDE_TEXT
 from ctwzip.methods.engine.survey import histogram
-from ctwzip.methods.forest import model
+from ctwzip.methods.forest import model, wording
 from ctwzip.methods.forest.kernels.layout import MAX_PERIOD
 from ctwzip.methods.forest.plan import Plan, Stretch
 from ctwzip.methods.forest.run import Run
+from ctwzip.methods.padding import histogram_without_padding
 from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress
-from ctwzip.transforms import x86
+from ctwzip.transforms import words, x86
 
 TABLE = "table"
 WINDOW = 4096
@@ -31,21 +32,13 @@ DECISIONS_PER_TREE_BYTE = 200
 _SEPARATORS = b",;:\t|"
 
 
-def _counts(data: bytes) -> list[int]:
-    """Count the bytes, but not the runs of zeros with which tar pads text."""
-    counts = histogram(data)
-    if 16 * data.count(bytes(4)) >= 3 * counts[0]:
-        counts[0] = 0
-    return counts
-
-
 def is_wordless(counts: list[int]) -> bool:
     return 12 * (sum(counts[ord("a") : ord("z") + 1]) + sum(counts[128:])) < sum(counts)
 
 
 def _misfits(window: bytes) -> tuple[int, ...]:
     """Say how badly models for text, wide text, tables and binary data fit. Borderline cases fit both."""
-    counts = _counts(window)
+    counts = histogram_without_padding(window)
     size, wide, small = sum(counts), sum(counts[128:]), sum(counts[ord("a") : ord("z") + 1])
     if 8 * size < len(window):
         return 0, 0, 0, 0
@@ -76,11 +69,13 @@ def _cuts(data: bytes, progress: Progress | None) -> list[int]:
 
 def _kind(data: bytes) -> tuple[str, int]:
     """Return the kind of data, and its record length."""
-    counts = _counts(data)
+    counts = histogram_without_padding(data)
     if not (sum(counts) and survey.is_text(counts)):
         profile = survey.classify(data)
         return WIDE_TEXT if profile.kind == WIDE_TEXT else BINARY, profile.record_length
     kind = survey.kind_of_text(counts)
+    if kind in (TEXT, PROSE) and words.standard().saving(data) < 0:  # many accents, and no English
+        return WIDE_TEXT, 0
     return TABLE if kind == DIGITS or (kind == TEXT and is_wordless(counts)) else kind, 0
 
 
@@ -132,7 +127,7 @@ def trial(stretch: Stretch, part: bytes) -> int:
     run = Run((stretch._replace(length=0, tree=own),), TRIAL_TABLE_BITS)
 
     def length_of(data: bytes) -> int:
-        coded = run.encode(Buffer.holding(data))
+        coded = run.encode(wording.shorten(run.stretches, Buffer.holding(data))[1])
         return len(coded[0]) if coded else len(data)
 
     return later_half(length_of, part)
@@ -182,7 +177,8 @@ def fit(stretches: list[Stretch], residue: Buffer, sample: bytes) -> Plan:
     filters_calls = has_binary and not sample and x86.has_calls(residue)
     if filters_calls:
         x86.to_addresses(residue)
-    counts, start = {stretches[0].model: histogram(sample)}, 0
+    plain = (stretch.model for stretch in stretches if not model.load(stretch.model).reads_codes)
+    counts, start = {name: histogram(sample) for name in itertools.islice(plain, 1)}, 0
     for name, length, *_ in stretches:
         counts[name] = list(
             map(operator.add, counts.get(name, [0] * 256), histogram(residue.part(start, length)))

@@ -10,11 +10,11 @@ from ctwzip.transforms.deflate import marks
 from ctwzip.transforms.deflate.gains import likely_gain, pixels_pay
 from ctwzip.transforms.deflate.guessing import Guesser
 from ctwzip.transforms.deflate.limits import MAX_EXPANSION
-from ctwzip.transforms.deflate.meter import Meter
 from ctwzip.transforms.deflate.parts import Chunks, Part, Rows, Stream
 from ctwzip.transforms.deflate.restoring import restore_counting
 from ctwzip.transforms.deflate.scanner import Segment
 from ctwzip.transforms.deflate.survey import OutOfRoomError, Scope, Survey
+from ctwzip.transforms.meter import Meter
 
 PART_COST, SEGMENT_COST = 4, 32  # bytes for the marks, once a model knows them and while it does not
 COPIES_COST = 256  # more for a segment that is mostly copies of a stream, whose plain bytes are longer

@@ -10,8 +10,8 @@ from ctwzip.transforms.deflate.corrections import Corrector
 from ctwzip.transforms.deflate.inflater import trailer_of
 from ctwzip.transforms.deflate.kernels import layout
 from ctwzip.transforms.deflate.limits import MAX_LEVELS
-from ctwzip.transforms.deflate.meter import Meter
 from ctwzip.transforms.deflate.profiles import Profile
+from ctwzip.transforms.meter import Meter
 
 # Of size + plain size. The levels hold one each, the corrector six, and a part in the making three.
 MEMORY_FACTOR = MAX_LEVELS + 10

@@ -13,6 +13,7 @@ from tests.reference.forest.model import Model, load
 from tests.reference.matches import Match
 from tests.reference.payload import CALL_FILTER, Payload, read_pieces
 from tests.reference.predictors import WithMixer
+from tests.reference.words import from_codes, to_codes
 
 FAMILIES = {
     6: ["lines-table"],
@@ -30,7 +31,14 @@ class Stretch(NamedTuple):
 
 def decode(method, table_bits, payload, size, dictionary):
     head = Head(FAMILIES[method], table_bits, payload, size)
-    return head.restore(Forest(table_bits).decode(head.stretches, dictionary, head.code))
+    parts = Forest(table_bits).decode(head.stretches, dictionary, head.code)
+    residue = b"".join(from_codes(part) if is_coded(stretch) else part for stretch, part in parts)
+    require(len(residue) == head.residue_size, "the codes stand for the wrong number of bytes")
+    return head.restore(residue)
+
+
+def is_coded(stretch):
+    return stretch.model.spec.get("word_codes", False)
 
 
 class Head(Payload):
@@ -40,8 +48,11 @@ class Head(Payload):
         require(more < 2**15, "there are too many stretches")
         *others, last = read_stretches(fields, more, family, table_bits)
         self.flags = CALL_FILTER * (flags & 1)
+        total = varint(fields) if any(map(is_coded, [*others, last])) else None
         self.pieces = list(read_pieces(fields, size)) if flags & 2 else []
-        rest = size - sum(part.length for part in [*self.pieces, *others])
+        self.residue_size = size - sum(piece.length for piece in self.pieces)
+        require(total is None or 1 <= total <= 2 * self.residue_size, "the total is out of range")
+        rest = (total or self.residue_size) - sum(stretch.length for stretch in others)
         require(rest >= 1 or not others, "the stretches pass the residue's end")
         self.stretches, self.code = [*others, last._replace(length=rest)], fields.rest()
 
@@ -74,15 +85,23 @@ class Forest(Engine):
         self.matches, self.position = [Match(None, self) for _ in range(4)], 0
 
     def decode(self, stretches, dictionary, code):
-        first, size = stretches[0], sum(stretch.length for stretch in stretches)
-        self.past, paths = bytearray(len(dictionary) + size + 2), first.model.tree.paths
-        require(set(dictionary) <= set(paths) or not size, "the tree lacks a byte of the dictionary")
-        known = Known(bit for byte in dictionary for bit in paths[byte])
-        self.run(first._replace(length=len(dictionary) if size else 0), known, itertools.count(1))
+        """Yield each stretch with its bytes."""
+        size, primers = sum(stretch.length for stretch in stretches), {}
+        for stretch in stretches if size else []:
+            primers.setdefault(
+                is_coded(stretch), (stretch, to_codes(dictionary) if is_coded(stretch) else dictionary)
+            )
+        self.past = bytearray(sum(len(primer) for _, primer in primers.values()) + size + 2)
+        decisions = itertools.count(1)
+        for first, primer in primers.values():
+            paths = first.model.tree.paths
+            require(set(primer) <= set(paths), "the tree lacks a byte of the dictionary")
+            known = Known(bit for byte in primer for bit in paths[byte])
+            self.run(first._replace(length=len(primer)), known, decisions)
         coder, decisions = Decoder(code), itertools.count(1)
         for stretch in stretches:
             self.run(stretch, coder, decisions)
-        return bytes(self.past[len(dictionary) : -2])
+            yield stretch, bytes(self.past[self.position - stretch.length : self.position])
 
     def run(self, stretch, coder, decisions):
         model, length, self.record_length, self.period = stretch

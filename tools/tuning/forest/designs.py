@@ -15,6 +15,7 @@ class NetworkDesign(NamedTuple):
     order: bytes
     alignment: int  # of its decision tree, as in `tree.design`
     embeddings: list[str]
+    word_codes: bool = False  # whether it reads text in those
 
 
 class Design(NamedTuple):
@@ -29,11 +30,10 @@ class Design(NamedTuple):
 # Features that recall the block's own past are left out: the trees know those, and the network gains by not.
 NETWORKS = {
     "text": NetworkDesign(16, TEXT_ORDER, 0, [
-        "recent:ff recent:ff00", "recent:ff00", "recent:ff0000",
-        "folded:ffffff folded:ff000000 folded_older:ff", "word last_word", "last_word", "word_before",
-        "third_word", "topic", "endings:ffff", "endings:ffff0000", "gap", "shape:3ff", "kinds:fff", "margin",
-        "field:ffff0000", "brackets:ff openers:ff", "sentence", "above:ff",
-    ]),
+        "recent:ff recent:ff00 recent:ff0000", "recent:ff00", "recent:ff0000", "recent:ff000000",
+        "word last_word", "last_word", "word_before", "third_word", "gap", "shape:3ff", "kinds:fff", "margin",
+        "field:ffff0000", "brackets:ff openers:ff", "sentence",
+    ], word_codes=True),
     "binary": NetworkDesign(15, bytes(range(256)), 10, [
         "recent:ff recent:ff00 recent:ff0000", "recent:ff00 recent:ff0000", "recent:ff0000 recent:ff000000",
         "recent:ff000000", "older:ff", "older:ff00", "older:ff0000", "older:ff000000", "oldest:ff000000",
@@ -61,12 +61,14 @@ STEADY = {
 }  # fmt: skip
 
 ORDERS = "recent:ff recent:ff00 recent:ff0000 recent:ff000000 older:ff older:ffff00"
-TEXT_16 = [
-    ORDERS, "word last_word word_before", "word next_word", "pair_followers:ffff", "guess:ffff",
-    "kinds:ffffff", "column:ffff above:ff",
+PROSE_16 = [
+    "recent:ff recent:ff00 recent:ff0000 recent:ff000000 older:ffff", "word last_word word_before",
+    "pair_followers:ffff", "guess:ffff", "kinds:ffffff", "column:ffff above:ff", "token outer", "field:ffff",
 ]  # fmt: skip
 TEXT_32 = [
-    *TEXT_16, "none", "followers:ffff followers:ffff0000", "word_followers:ffff", "triple_followers:ffffff",
+    ORDERS, "word last_word word_before", "word next_word", "pair_followers:ffff", "guess:ffff",
+    "kinds:ffffff", "column:ffff above:ff",
+    "none", "followers:ffff followers:ffff0000", "word_followers:ffff", "triple_followers:ffffff",
     "token outer", "field:ffff recent:ff", "aligned:ff00ff", "brackets:ff indents:ffff", "word line_word",
     "word word_before",
 ]  # fmt: skip
@@ -136,12 +138,12 @@ BINARY = ["numbers-geoid.f32", "image-aerial.gray", "exe-arm64-libm", "exe-x86-6
 
 DESIGNS = {
     "lines-table": Design(None, TABLE_16, TABLE_EXPERTS[:4], [6, 12], TABLES, STEADY),
-    "best-prose": Design("text", TEXT_16, TEXT_EXPERTS[:6], [4, 7, 12], PROSE, QUICK),
-    "best-text": Design("text", TEXT_32, TEXT_EXPERTS[:6], [3, 6, 12], TEXT, QUICK),
+    "best-prose": Design("text", PROSE_16, TEXT_EXPERTS[:3], [4, 8], PROSE, QUICK),
+    "best-text": Design("text", TEXT_32, TEXT_EXPERTS[:3], [4, 8], TEXT, QUICK),
     "best-wide": Design(None, TEXT_32, TEXT_EXPERTS[:7], [4, 7, 12], WIDE),
     "best-table": Design(None, TABLE_32, TABLE_EXPERTS[:7], [4, 7, 12], TABLES, STEADY),
     "best-binary": Design("binary", BINARY_32, BINARY_EXPERTS[:6], [3, 5, 12], BINARY, QUICK | RESTLESS),
-    "extreme-text": Design("text", TEXT_64, TEXT_EXPERTS, [3, 6, 9, 12], TEXT),
+    "extreme-text": Design("text", TEXT_64, TEXT_EXPERTS[:7], [3, 6, 12], TEXT),
     "extreme-wide": Design(None, TEXT_64, TEXT_EXPERTS, [4, 6, 9, 12], WIDE),
     "extreme-table": Design(None, TABLE_32 + TEXT_32, TABLE_EXPERTS, [4, 6, 9, 12], TABLES, STEADY),
     "extreme-binary": Design("binary", BINARY_64, BINARY_EXPERTS, [3, 4, 6, 12], BINARY, RESTLESS),

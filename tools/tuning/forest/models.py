@@ -15,7 +15,7 @@ from ctwzip.methods.forest.model import Model
 from ctwzip.methods.forest.plan import Stretch
 from ctwzip.methods.forest.state import Weights
 from ctwzip.native import Buffer
-from ctwzip.transforms import x86
+from ctwzip.transforms import words, x86
 from tools.tuning.forest.designs import RATES, Design
 from tools.tuning.seeds import TEXT_ORDER, Spec
 
@@ -62,6 +62,8 @@ def learn(model: Model, data: bytes) -> tuple[Weights, float]:
     residue = Buffer.holding(data)
     if x86.has_calls(residue):
         x86.to_addresses(residue)
+    if model.reads_codes:
+        residue = words.standard().shorten(residue)
     own = survey.own_tree(model, histogram(residue))
     stretch = Stretch("", 0, classify(data).record_length, survey.line_period(data) or 1, own)
     bits = state.table_bits_for(model.shape.groups, len(data))

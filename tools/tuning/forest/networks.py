@@ -11,7 +11,7 @@ from ctwzip.methods.forest.kernels.layout import EMBEDDING_UNIT, UNITS
 from ctwzip.methods.forest.model import Model
 from ctwzip.methods.forest.plan import Stretch
 from ctwzip.native import Buffer
-from ctwzip.transforms import x86
+from ctwzip.transforms import words, x86
 from tools.tuning.forest.designs import RATES, NetworkDesign
 from tools.tuning.seeds import Spec
 
@@ -23,15 +23,25 @@ RAREST_SHARE = 20000  # every byte counts as one in this many, at least
 TABLE_BITS = 16
 
 
+def _as_read(design: NetworkDesign, data: bytes) -> Buffer:
+    if design.word_codes:
+        return words.standard().shorten(data)
+    source = Buffer.holding(data)
+    if x86.has_calls(source):
+        x86.to_addresses(source)
+    return source
+
+
 def describe(name: str, design: NetworkDesign, data: bytes) -> Spec:
     """Return the fields that all models with this network have in common."""
-    counts = [count + len(data) // RAREST_SHARE + 1 for count in survey.histogram(data)]
+    read = _as_read(design, data) if design.word_codes else data
+    counts = [count + len(read) // RAREST_SHARE + 1 for count in survey.histogram(read)]
     return {
         "order": design.order.hex(),
         "tree": tree.design(counts, design.order, design.alignment).hex(),
         "network": f"{name}.network",
         "embeddings": design.embeddings,
-    }
+    } | ({"word_codes": True} if design.word_codes else {})
 
 
 def _write(path: Path, embeddings: np.typing.ArrayLike, *layers: bytes | memoryview) -> None:
@@ -60,12 +70,10 @@ def train(name: str, design: NetworkDesign, data: bytes, folder: Path) -> None:
         falling = {rate: first * (1.02 - step / STEPS) for rate, first in FIRST_RATES.items()}
         return Model(spec | {"rates": rates | falling, "first_weights": {}}, str(folder))
 
-    source = Buffer.holding(data)
-    if x86.has_calls(source):
-        x86.to_addresses(source)
+    source = _as_read(design, data)
     memory, weights = state.fresh_memory(TABLE_BITS), state.fresh_weights(model_at(0), TABLE_BITS)
     tape = run.tape_of(source)
     for step in range(STEPS):
-        run.advance(model_at(step), Stretch(name, len(data) // STEPS), tape, memory, weights)
+        run.advance(model_at(step), Stretch(name, len(source) // STEPS), tape, memory, weights)
     embeddings, _, hidden, outputs = weights.network
     _write(folder / spec["network"], np.frombuffer(embeddings.view, np.float32), hidden.view, outputs.view)

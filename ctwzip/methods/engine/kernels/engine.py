@@ -97,9 +97,11 @@ def engine(lanes: int, match_count: int, selectors: int) -> Entry:
             substream, matches = state.substreams[number], state.matches[number * np.uint64(MAX_MATCHES) :]
             if substream.position == substream.end:
                 continue
+            for index in range(match_count):
+                match.prefetch_candidate(matches[index], state.positions, tape.past)
+            find_slots(work, substream, count_mask)
             if substream.node == ROOT:
                 start_byte(work, substream, matches)
-            find_slots(work, substream, count_mask)
             coder, probability, outcome = decide(work, substream, matches, coder)
             if substream.node < ROOT:
                 end_byte(work, substream, matches)

@@ -9,7 +9,7 @@ import numpy as np
 from ctwzip.methods.forest.kernels.layout import BASE_LOGIT, BASE_ROWS, CUES, GROUP, INPUTS_PER_LANE, Mixer
 from ctwzip.modelling.layout import LOGIT_LIMIT
 from ctwzip.modelling.mixer import squash
-from ctwzip.native.jit import Array, Struct, kernel
+from ctwzip.native.jit import Array, Struct, kernel, prefetch
 from ctwzip.native.simd import Floats, load, store, to_floats, total, zeros
 
 NO_CUE, NODE, DEPTH, SEEN, VOTES, NETWORK, BASE = range(len(CUES))
@@ -56,10 +56,27 @@ def step_for(errors: Array, row: int, error: Floats, rate: Floats, boost: Floats
 
 
 @kernel
+def row_of(mixer: Mixer, key: int) -> int:
+    return int((key * 0x2F0B4A87 & 0xFFFFFFFF) * len(mixer.expert_errors) >> 32)
+
+
+@kernel
+def prefetch_rows(mixer: Mixer, scratch: Struct, shape: Struct, cues: Array, first_context: int) -> None:
+    """An expert without a cue has one row for the whole byte, which is known early."""
+    width = GROUP * vectors_of(shape)
+    for expert in range(shape.experts):
+        if cues[expert] == NO_CUE:
+            row = row_of(mixer, scratch.hashes[np.uint64(first_context + expert)])
+            prefetch(mixer.expert_errors, row)
+            for place in range(0, width, GROUP):
+                prefetch(mixer.experts, row * width + place)
+
+
+@kernel
 def choose(mixer: Mixer, scratch: Struct, shape: Struct, cues: Array, first_context: int) -> None:
     for expert in range(shape.experts):
         key = scratch.hashes[np.uint64(first_context + expert)] + scratch.cues[np.uint32(cues[expert])]
-        scratch.expert_rows[expert] = (key * 0x2F0B4A87 & 0xFFFFFFFF) * len(mixer.expert_errors) >> 32
+        scratch.expert_rows[expert] = row_of(mixer, key)
 
 
 @kernel

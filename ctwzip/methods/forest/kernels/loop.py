@@ -110,6 +110,7 @@ def run(
         trees.hash_contexts(scratch, contexts, place.features)
         trees.prefetch_slots(scratch, groups, table, 0)
         network.prefetch_embeddings(net, scratch, first_embedding, embeddings)
+        experts.prefetch_rows(mixer, scratch, shape, constants.cues, first_expert)
         if embeddings and surprise > rates.negligible_to_network:
             network.update_layers(net, scratch, rates, embeddings)
         if goal == 0:
@@ -117,10 +118,12 @@ def run(
             return suspend(checkpoint, coder, likelihood, finish, tape.payload)
 
         for number in range(shape.matches):
-            match.look_up(matches[number], memory.positions, past, place.position, key_lengths[number])
-            match.expect(matches[number], past, tree.paths)
+            match.prefetch_candidate(matches[number], memory.positions, past)
         if embeddings:
             network.activate(net, scratch, first_embedding, embeddings)
+        for number in range(shape.matches):
+            match.look_up(matches[number], memory.positions, past, place.position, key_lengths[number])
+            match.expect(matches[number], past, tree.paths)
         path = 0 if tape.decoding else tree.paths[tape.source[np.uint64(place.position - tape.start)]]
         node, cell, depth, surprise = ROOT, 1, 0, np.float32(0)
 

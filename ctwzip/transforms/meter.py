@@ -1,4 +1,4 @@
-"""Report work on plain bytes as progress through the original ones."""
+"""Report work on transformed bytes as progress through the original ones."""
 
 from ctwzip.native.chunked import Progress
 

@@ -1,0 +1,5 @@
+"""Word codes: common English words become one or two bytes, so a model has fewer and better symbols."""
+
+from ctwzip.transforms.words.codes import MAX_GROWTH, MEMORY, VOCABULARY, Codebook, prepare, standard
+
+__all__ = ["MAX_GROWTH", "MEMORY", "VOCABULARY", "Codebook", "prepare", "standard"]

@@ -1,0 +1,48 @@
+"""Replace words by their codes, and back. `docs/methods/words.md` has the rules."""
+
+import functools
+import os
+from collections.abc import Callable
+
+from ctwzip.errors import CorruptError
+from ctwzip.native import Buffer, Kernel
+from ctwzip.transforms.words.layout import CODES, KEY_SLOTS, Index
+
+INDEX, SHORTEN, RESTORE = (
+    Kernel("ctwzip.transforms.words.kernels", name) for name in ("indexer", "shortener", "restorer")
+)
+VOCABULARY = os.path.join(os.path.dirname(__file__), "vocabulary.txt")
+MAX_GROWTH = 2  # if every byte needs an escape
+MEMORY = 1 << 20  # a codebook takes less
+
+
+class Codebook:
+    """A vocabulary, indexed in both directions."""
+
+    def __init__(self, vocabulary: bytes) -> None:
+        self._index = Index(vocabulary, Buffer(4 * CODES), Buffer(8 * KEY_SLOTS), Buffer(4 * KEY_SLOTS))
+        INDEX(self._index)
+
+    def shorten(self, plain: bytes | Buffer) -> Buffer:
+        coded = Buffer(MAX_GROWTH * len(plain))
+        return coded.part(0, SHORTEN(self._index, plain, coded))
+
+    def saving(self, plain: bytes) -> int:
+        return len(plain) - len(self.shorten(plain))
+
+    def restore(self, coded: bytes | Buffer, plain: Buffer) -> int:
+        """Write to the start of `plain`, and return how many bytes that were."""
+        if (size := RESTORE(self._index, coded, plain)) < 0:
+            raise CorruptError("a block's word codes are malformed, or stand for too many bytes")
+        return size
+
+
+def prepare(decoding: bool, on_compile: Callable[[], None] | None) -> None:
+    for kernel in (INDEX, SHORTEN, RESTORE) if decoding else (INDEX, SHORTEN):  # a dictionary is shortened
+        kernel.load(on_compile)
+
+
+@functools.cache
+def standard() -> Codebook:
+    with open(VOCABULARY, "rb") as file:
+        return Codebook(file.read())

@@ -31,12 +31,8 @@ def test_natively(name):
     check.check(name)
 
 
-@pytest.mark.parametrize(
-    "variables",
-    [{"NUMBA_CPU_NAME": "generic"}, {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4"}],
-    ids=["generic CPU", "glibc without FMA"],
-)
-def test_elsewhere(variables, tmp_path):
+def test_on_a_generic_cpu_and_with_glibc_without_fma(tmp_path):
+    variables = {"NUMBA_CPU_NAME": "generic", "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4"}
     environment = {**os.environ, **variables, "CTWZIP_CACHE_DIR": str(tmp_path / "cache")}
     command = [sys.executable, "-m", "tests.golden.check"]
     output = subprocess.check_output(command, env=environment, cwd=Path(__file__).parents[2], text=True)

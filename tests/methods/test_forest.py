@@ -129,7 +129,7 @@ def test_progress_adds_up_and_can_abandon_a_block():
     assert sum(counts) == 2 * len(data)
 
     def interrupt(done):
-        if done == run.CHUNK:
+        if run.CHUNK // 2 < done < 2 * run.CHUNK:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

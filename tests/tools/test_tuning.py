@@ -67,6 +67,7 @@ def test_words_that_keep_like_company_share_a_line_of_the_vocabulary(tmp_path, m
     dice, names = random.Random(0), ["".join(name) for name in itertools.product("bcdefghi", repeat=3)]
     nouns, verbs = names[:256:2], names[1:256:2]
     phrases = (f"the {dice.choice(nouns)} to {dice.choice(verbs)} ." for _ in range(5000))
+    monkeypatch.setattr(vocabulary, "EXCERPT", 320)
     (tmp_path / "text").write_text(" ".join(phrases))
     succeed(vocabulary.main, tmp_path / "text", tmp_path / "out")
     lines = [sorted(line.split()) for line in (tmp_path / "out").read_text().splitlines()]

@@ -20,6 +20,6 @@ def test_the_reference_undoes_the_layer(kind):
 
 def test_the_models_are_as_released():
     assert {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in FOLDER.iterdir()} == {
-        "series.json": "0d6a847c6c1dbbc306e84d5782a3256de4311fbce7c022a68f903221d7f24a57",
+        "series.json": "dbc72be7fc36ef34c3a09df812d0c1ce9378ab14141c032f0571f71103e6d906",
         "grid.json": "4778d15b5c286aa9acd88ba2def39e283da24da2cd018884748ca2082756155d",
     }

@@ -11,7 +11,7 @@ MAX_CODE, MAX_STEP = (1 << 63) - 1, 1 << 62
 TERMS = 32  # of the regression: the target, the level, a constant, and differences between neighbours
 FIRST_DIFFERENCE = 3
 SHORT_TERMS = 16
-ECHO_TAPS, ECHO_WIDTH = 512, 32
+ECHO_TAPS, ECHO_WIDTH = 1024, 32
 GUESSES = 8
 LANES = 16  # of the context trees; also of the experts, two to a guess
 NEAR = 16
@@ -76,7 +76,7 @@ class Job(NamedTuple):
     checkpoint: Any
 
 
-FIELD_BYTES, SCRATCH_BYTES, NODE_BYTES, HABIT_BYTES = 57344, 12288, 8, 16
+FIELD_BYTES, SCRATCH_BYTES, NODE_BYTES, HABIT_BYTES = 65536, 12288, 8, 16
 
 # The tuned constants in the order of their record, each with its number of lanes.
 SINGLES = {

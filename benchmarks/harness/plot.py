@@ -1,5 +1,6 @@
 """Draws size against time."""
 
+import math
 from pathlib import Path
 
 from matplotlib.axes import Axes
@@ -51,16 +52,19 @@ def _draw(axes: Axes, direction: str, points: _Points) -> None:
 
 
 def _label(axes: Axes, points: _Points) -> None:
-    """Put each name in the first place beside its point where it covers nothing."""
+    """Put each name in the first place beside its point where it covers nothing, and is nearest to it."""
     dots = axes.transData.transform(list(points.values()))
     taken = [Bbox([dot, dot]).padded(6) for dot in dots]
-    for name, point in points.items():
+    for own, (name, point) in zip(dots, points.items(), strict=True):
         label = axes.annotate(
             name, point, (0, 0), textcoords="offset points", color=_colour(name), parse_math=False
         )
         for offset, horizontal, vertical in _PLACES:
             label.set(position=offset, horizontalalignment=horizontal, verticalalignment=vertical)
-            if not label.get_window_extent().count_overlaps(taken):
+            box = label.get_window_extent()
+            start = box.x0 if horizontal == "left" else box.x1, (box.y0 + box.y1) / 2
+            is_nearest = all(math.dist(start, own) <= math.dist(start, dot) for dot in dots)
+            if is_nearest and not box.count_overlaps(taken):
                 break
         taken.append(label.get_window_extent())
 

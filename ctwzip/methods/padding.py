@@ -1,4 +1,7 @@
-"""Judge text in a tar by the text."""
+"""Judge text in a tar by the text.
+
+FROZEN since format 2: the choices of methods 6 to 9 rest on it.
+"""
 
 from ctwzip.methods.engine.survey import histogram
 

@@ -3,6 +3,8 @@
 The list is the *column*, and a place in it a *row*. Undoing the transform reads the text backwards, with
 a cache miss for each byte. So the text is cut into *stretches*, from its end, which are read side by side:
 the row at which each ends is its *entry*.
+
+FROZEN since format 2.
 """
 
 from ctwzip.errors import CorruptError

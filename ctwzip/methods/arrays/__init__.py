@@ -1,4 +1,7 @@
-"""The arrays layer: stretches of numbers leave a block, and each is predicted from its neighbours."""
+"""The arrays layer: stretches of numbers leave a block, and each is predicted from its neighbours.
+
+FROZEN since format 2, the files in `models/` included. Only the choice of stretches and forms may change.
+"""
 
 from ctwzip.methods.arrays.layer import Split, declared, join, memory_needed, prepare, rest_size, split
 

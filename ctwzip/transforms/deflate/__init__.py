@@ -2,6 +2,8 @@
 
 `Scanner` cuts the input into segments. `open_segment` turns one into plain bytes, and `restore` turns those
 back. docs/methods/deflate.md is the specification.
+
+FROZEN since format 2: all that `restore` runs. Which streams are opened, and how, may change.
 """
 
 from collections.abc import Callable

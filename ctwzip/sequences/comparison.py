@@ -9,13 +9,13 @@ import numpy as np
 from ctwzip import theory
 from ctwzip.sequences.model import learn, share_of
 from ctwzip.sequences.sequence import Sequence
-from ctwzip.theory.bounds import parameter_cost
 from ctwzip.theory.checks import Floats, Integers, Progress
-from ctwzip.theory.experts import tree_contexts
-from ctwzip.theory.hindsight import markov_contexts, ml_increments
 from ctwzip.theory.numerics import BIT, log_sum_exp
-from ctwzip.theory.posterior import TreePosterior
-from ctwzip.theory.ranking import Ranking
+from ctwzip.theory.predictors.experts import tree_contexts
+from ctwzip.theory.regrets.bounds import parameter_cost
+from ctwzip.theory.regrets.hindsight import markov_contexts, ml_increments
+from ctwzip.theory.trees.posterior import TreePosterior
+from ctwzip.theory.trees.ranking import Ranking
 
 POINTS = 300  # on each scale, linear and logarithmic
 

@@ -9,9 +9,9 @@ import numpy as np
 from ctwzip import theory
 from ctwzip.errors import CorruptError
 from ctwzip.sequences.sequence import Sequence, SequenceError
-from ctwzip.theory import storage
 from ctwzip.theory.checks import Floats, Integers, Progress
-from ctwzip.theory.prior import Stop
+from ctwzip.theory.trees import storage
+from ctwzip.theory.trees.prior import Stop
 
 CONTEXT_BITS = 20
 MIN_DEFAULT_DEPTH = 4

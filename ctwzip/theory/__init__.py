@@ -4,8 +4,19 @@ Symbols are the integers 0 to k - 1, or the labels given in place of k. Sequence
 are most recent first, and losses are in nats. The names in `__all__` are public; their modules are not.
 """
 
-from ctwzip.theory.arithmetic import MismatchError, decode, encode
-from ctwzip.theory.bounds import (
+from ctwzip.theory.checks import TooLargeError
+from ctwzip.theory.inference.changes import segment
+from ctwzip.theory.inference.directed import DirectedInformation, directed_information
+from ctwzip.theory.inference.entropy import EntropyPosterior, entropy_posterior, entropy_rate
+from ctwzip.theory.inference.scoring import Score, Stretch, score, surprising_stretches
+from ctwzip.theory.inference.segmentation import Segmentation
+from ctwzip.theory.predictors.arithmetic import MismatchError, decode, encode
+from ctwzip.theory.predictors.base import Predictor, log_loss, log_losses, probability, sample
+from ctwzip.theory.predictors.codes import kraft_sum, shannon_fano_code, shannon_fano_lengths
+from ctwzip.theory.predictors.dirichlet import KT, Dirichlet, Laplace
+from ctwzip.theory.predictors.experts import IID, MarkovChain, TreeSource
+from ctwzip.theory.predictors.mixture import BayesMixture
+from ctwzip.theory.regrets.bounds import (
     ctw_bound,
     gradient_descent_bound,
     kt_bound,
@@ -15,19 +26,11 @@ from ctwzip.theory.bounds import (
     mixture_bound,
     newton_step_bound,
 )
-from ctwzip.theory.changes import segment
-from ctwzip.theory.checks import TooLargeError
-from ctwzip.theory.codes import kraft_sum, shannon_fano_code, shannon_fano_lengths
-from ctwzip.theory.ctw import CTW, Markov
-from ctwzip.theory.directed import DirectedInformation, directed_information
-from ctwzip.theory.dirichlet import KT, Dirichlet, Laplace
-from ctwzip.theory.entropy import EntropyPosterior, entropy_posterior, entropy_rate
-from ctwzip.theory.experts import IID, MarkovChain, TreeSource
-from ctwzip.theory.hindsight import Fit, best_expert, best_iid, best_markov, best_tree, regret
-from ctwzip.theory.jeffreys import Family, JeffreysMixture, fisher_integral
-from ctwzip.theory.joints import FiniteNML, JointForecaster, joint
-from ctwzip.theory.logistic import LogisticGD, LogisticONS, best_logistic
-from ctwzip.theory.minimax import (
+from ctwzip.theory.regrets.hindsight import Fit, best_expert, best_iid, best_markov, best_tree, regret
+from ctwzip.theory.regrets.jeffreys import Family, JeffreysMixture, fisher_integral
+from ctwzip.theory.regrets.joints import FiniteNML, JointForecaster, joint
+from ctwzip.theory.regrets.logistic import LogisticGD, LogisticONS, best_logistic
+from ctwzip.theory.regrets.minimax import (
     asymptotic_bernoulli_regret,
     asymptotic_markov_regret,
     asymptotic_minimax_regret,
@@ -36,13 +39,10 @@ from ctwzip.theory.minimax import (
     markov_minimax_regret,
     minimax_regret,
 )
-from ctwzip.theory.mixture import BayesMixture
-from ctwzip.theory.nml import NML
-from ctwzip.theory.predictor import Predictor, log_loss, log_losses, probability, sample
-from ctwzip.theory.scoring import Score, Stretch, score, surprising_stretches
-from ctwzip.theory.segmentation import Segmentation
-from ctwzip.theory.storage import load, save
-from ctwzip.theory.trees import Tree, count_trees
+from ctwzip.theory.regrets.nml import NML
+from ctwzip.theory.trees.ctw import CTW, Markov
+from ctwzip.theory.trees.storage import load, save
+from ctwzip.theory.trees.tree import Tree, count_trees
 
 __all__ = [
     "CTW",

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from ctwzip import methods, theory
-from ctwzip.theory import ranking, trie
+from ctwzip.theory.trees import ranking, trie
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 

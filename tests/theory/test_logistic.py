@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ctwzip import theory
-from ctwzip.theory.logistic import _safe_curvature
+from ctwzip.theory.regrets.logistic import _safe_curvature
 
 RANDOM = np.random.default_rng(0)
 FEATURES = RANDOM.uniform(-1, 1, (4000, 2))

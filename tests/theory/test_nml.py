@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ctwzip import theory
-from ctwzip.theory.shtarkov import TransitionCounts
+from ctwzip.theory.regrets.shtarkov import TransitionCounts
 
 
 @pytest.mark.parametrize(("horizon", "expected"), [(2, 0.8), (10, 0.7805)])

@@ -24,7 +24,7 @@ from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS
 if TYPE_CHECKING:
     from ctwzip.sequences import Model, Sequence
     from ctwzip.sequences.reports.base import Report
-    from ctwzip.theory.prior import Stop
+    from ctwzip.theory.trees.prior import Stop
 
 IMAGE_FORMATS = ("png", "svg", "pdf")
 MAX_NAMED_FILES = 3

@@ -9,12 +9,12 @@ from ctwzip.sequences.reports import display
 from ctwzip.sequences.reports.base import Report
 from ctwzip.sequences.sequence import Sequence, SequenceError
 from ctwzip.tables import table
-from ctwzip.theory.changes import SHORTEST
 from ctwzip.theory.checks import Context, Floats, Progress
+from ctwzip.theory.inference.changes import SHORTEST
 from ctwzip.theory.numerics import BIT
-from ctwzip.theory.posterior import TreePosterior
-from ctwzip.theory.prior import Stop
-from ctwzip.theory.ranking import Outline, Ranking
+from ctwzip.theory.trees.posterior import TreePosterior
+from ctwzip.theory.trees.prior import Stop
+from ctwzip.theory.trees.ranking import Outline, Ranking
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

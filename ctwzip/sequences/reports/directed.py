@@ -10,7 +10,7 @@ from ctwzip.sequences.sequence import Sequence
 from ctwzip.tables import printable, table
 from ctwzip.theory.checks import Progress
 from ctwzip.theory.numerics import BIT
-from ctwzip.theory.prior import Stop
+from ctwzip.theory.trees.prior import Stop
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

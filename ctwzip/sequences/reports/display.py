@@ -8,8 +8,8 @@ from ctwzip.sequences.sequence import Sequence
 from ctwzip.tables import printable
 from ctwzip.theory.checks import Context
 from ctwzip.theory.numerics import BIT
-from ctwzip.theory.prior import Stop
-from ctwzip.theory.ranking import Outline
+from ctwzip.theory.trees.prior import Stop
+from ctwzip.theory.trees.ranking import Outline
 
 MAX_LISTED_SYMBOLS = 24
 LONGEST_LABEL, SHORT_LABEL = 24, 13  # in text, and in figures

@@ -14,8 +14,8 @@ from ctwzip.tables import table
 from ctwzip.theory.alphabet import Alphabet
 from ctwzip.theory.checks import Context
 from ctwzip.theory.numerics import BIT
-from ctwzip.theory.posterior import TreePosterior
-from ctwzip.theory.ranking import Outline, Ranking
+from ctwzip.theory.trees.posterior import TreePosterior
+from ctwzip.theory.trees.ranking import Outline, Ranking
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

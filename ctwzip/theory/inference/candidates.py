@@ -14,8 +14,8 @@ import itertools
 import numpy as np
 
 from ctwzip.theory.checks import Floats, Progress
-from ctwzip.theory.numerics import log_sum_exp, softmax
-from ctwzip.theory.segmentation import (
+from ctwzip.theory.inference.replay import Stretches
+from ctwzip.theory.inference.segmentation import (
     NEGLIGIBLE,
     Solution,
     Suffixes,
@@ -23,7 +23,7 @@ from ctwzip.theory.segmentation import (
     log_factor,
     log_normalisers,
 )
-from ctwzip.theory.stretches import Stretches
+from ctwzip.theory.numerics import log_sum_exp, softmax
 
 WINDOW_RATIO = 4
 SMALLEST_WINDOW = 48

@@ -1,7 +1,7 @@
 """The member of each class that does best in hindsight, by maximum likelihood, and regret against it."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -10,10 +10,10 @@ import numpy as np
 from ctwzip.theory import checks
 from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
 from ctwzip.theory.checks import Context, Floats, Integers, Symbols
-from ctwzip.theory.experts import checked_leaves, tree_contexts
-from ctwzip.theory.mixture import common_alphabet
 from ctwzip.theory.numerics import checksum, earlier_occurrences, x_log_x
-from ctwzip.theory.predictor import Predictor, alphabet_of, check_room, checked_sequence, loss_on_all
+from ctwzip.theory.predictors.base import Predictor, alphabet_of, check_room, checked_sequence, loss_on_all
+from ctwzip.theory.predictors.experts import Conditionals, checked_leaves, tree_contexts
+from ctwzip.theory.predictors.mixture import common_alphabet
 
 Parameters = TypeVar("Parameters", covariant=True)
 Value = TypeVar("Value")
@@ -42,37 +42,6 @@ def fitted(symbols: Integers, loss: float, parameters: Value) -> Fit[Value]:
     fit = Fit(loss, parameters)
     object.__setattr__(fit, "_fitted_on", (len(symbols), checksum(symbols)))
     return fit
-
-
-class Conditionals(Mapping[Context, Floats]):
-    """A distribution for each context, made on demand: most symbols never follow most contexts."""
-
-    _labelled: Alphabet | None = None
-
-    def __init__(
-        self, alphabet: Alphabet, counts: Mapping[Context, Mapping[Any, int]], pseudo_count: float
-    ) -> None:
-        self._k, self._counts, self._pseudo_count = alphabet.k, counts, pseudo_count
-        if alphabet.labels is not None:
-            self._labelled = alphabet
-
-    def __getitem__(self, context: Context) -> Floats:
-        weights = np.full(self._k, self._pseudo_count)
-        for symbol, count in self._counts[context].items():
-            weights[self._labelled.number(symbol) if self._labelled else symbol] += count
-        return np.asarray(weights / weights.sum()) if weights.any() else np.full(self._k, 1 / self._k)
-
-    def __iter__(self) -> Iterator[Context]:
-        return iter(self._counts)
-
-    def __len__(self) -> int:
-        return len(self._counts)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Conditionals) and vars(self) == vars(other)
-
-    def __repr__(self) -> str:
-        return repr(dict(self)) if len(self) * self._k <= 1000 else f"<{len(self):,} distributions>"
 
 
 def regret(predictor: Predictor, sequence: Symbols, best: Fit[Any] | None = None) -> float:

@@ -13,11 +13,11 @@ from numpy.typing import ArrayLike
 
 from ctwzip.theory import checks
 from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
-from ctwzip.theory.bounds import gradient_descent_bound, newton_step_bound
 from ctwzip.theory.checks import Floats, Integers, Symbols, TooLargeError
-from ctwzip.theory.hindsight import Fit, fitted
 from ctwzip.theory.numerics import log_sum_exp, softmax
-from ctwzip.theory.predictor import HorizonPredictor
+from ctwzip.theory.predictors.base import HorizonPredictor
+from ctwzip.theory.regrets.bounds import gradient_descent_bound, newton_step_bound
+from ctwzip.theory.regrets.hindsight import Fit, fitted
 
 MAX_NEWTON_WEIGHTS = 4096  # Newton's methods keep a square matrix of this side
 LEAST_LOG_PENALTY = -32.0  # a ridge this weak costs under 1e-14 nats anywhere within the radius

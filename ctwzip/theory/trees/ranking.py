@@ -11,10 +11,10 @@ import numpy as np
 
 from ctwzip.theory.alphabet import Alphabet, Labels
 from ctwzip.theory.checks import Context, TooLargeError
-from ctwzip.theory.hindsight import Conditionals
 from ctwzip.theory.kernels.layout import ROOT
-from ctwzip.theory.posterior import TreePosterior
-from ctwzip.theory.trees import Tree
+from ctwzip.theory.predictors.experts import Conditionals
+from ctwzip.theory.trees.posterior import TreePosterior
+from ctwzip.theory.trees.tree import Tree
 
 MAX_TREE_NODES = 1 << 22  # in all the trees of one request
 

@@ -15,9 +15,9 @@ import numpy as np
 
 from ctwzip.theory.alphabet import SizeOrLabels
 from ctwzip.theory.checks import Floats, Integers, TooLargeError
-from ctwzip.theory.minimax import minimax_regret
 from ctwzip.theory.numerics import log_sum_exp, softmax, x_log_x
-from ctwzip.theory.predictor import HorizonPredictor, step_by_step
+from ctwzip.theory.predictors.base import HorizonPredictor, step_by_step
+from ctwzip.theory.regrets.minimax import minimax_regret
 
 MAX_TERMS = 1 << 25  # in one convolution
 MAX_STEPWISE_TERMS = 1 << 31  # in all the steps of one call

@@ -10,10 +10,10 @@ import numpy as np
 
 from ctwzip.theory import checks
 from ctwzip.theory.checks import Context, Floats, Integers, Progress, TooLargeError
-from ctwzip.theory.ctw import CTW
-from ctwzip.theory.experts import TreeSource, inner_nodes
 from ctwzip.theory.kernels.layout import ROOT
-from ctwzip.theory.posterior import TreePosterior
+from ctwzip.theory.predictors.experts import TreeSource, inner_nodes
+from ctwzip.theory.trees.ctw import CTW
+from ctwzip.theory.trees.posterior import TreePosterior
 
 MAX_DRAWS = 1 << 24
 MAX_TRANSITIONS = 1 << 23  # states x symbols, in one draw

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ctwzip.theory import checks
 from ctwzip.theory.checks import Floats, Integers, Progress, Symbols, TooLargeError
 from ctwzip.theory.numerics import log
-from ctwzip.theory.predictor import (
+from ctwzip.theory.predictors.base import (
     Predictor,
     alphabet_of,
     checked_sequence,

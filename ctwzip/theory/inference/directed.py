@@ -12,9 +12,9 @@ import numpy as np
 from ctwzip.theory import checks
 from ctwzip.theory.alphabet import Alphabet
 from ctwzip.theory.checks import Floats, Integers, Progress, Symbols, TooLargeError
-from ctwzip.theory.ctw import CTW
-from ctwzip.theory.prior import Stop
-from ctwzip.theory.scoring import FORECASTS_PER_STEP
+from ctwzip.theory.inference.scoring import FORECASTS_PER_STEP
+from ctwzip.theory.trees.ctw import CTW
+from ctwzip.theory.trees.prior import Stop
 
 MAX_PAIRS = 1 << 16  # kinds of pair
 MAX_FORECASTS = 1 << 30  # probabilities of pairs, in all steps

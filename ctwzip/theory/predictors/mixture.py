@@ -9,7 +9,7 @@ from ctwzip.theory import checks
 from ctwzip.theory.alphabet import Alphabet
 from ctwzip.theory.checks import Floats, Integers
 from ctwzip.theory.numerics import log, log_sum_exp, softmax
-from ctwzip.theory.predictor import (
+from ctwzip.theory.predictors.base import (
     BasePredictor,
     Predictor,
     alphabet_of,

@@ -7,12 +7,12 @@ import numpy as np
 from ctwzip.theory import checks
 from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
 from ctwzip.theory.checks import Floats, Integers, Symbols
-from ctwzip.theory.posterior import TreePosterior
-from ctwzip.theory.predictor import BasePredictor
-from ctwzip.theory.prior import Stop, checked_stop
-from ctwzip.theory.ranking import Ranking
-from ctwzip.theory.trees import Tree
-from ctwzip.theory.trie import ContextTrie
+from ctwzip.theory.predictors.base import BasePredictor
+from ctwzip.theory.trees.posterior import TreePosterior
+from ctwzip.theory.trees.prior import Stop, checked_stop
+from ctwzip.theory.trees.ranking import Ranking
+from ctwzip.theory.trees.tree import Tree
+from ctwzip.theory.trees.trie import ContextTrie
 
 
 class _ContextPredictor(BasePredictor):

@@ -14,10 +14,10 @@ import numpy as np
 
 from ctwzip.errors import CorruptError, UnsupportedError
 from ctwzip.theory.checks import Integers
-from ctwzip.theory.ctw import CTW
-from ctwzip.theory.posterior import TreePosterior
-from ctwzip.theory.prior import scaled_odds
-from ctwzip.theory.trie import MAX_NODES
+from ctwzip.theory.trees.ctw import CTW
+from ctwzip.theory.trees.posterior import TreePosterior
+from ctwzip.theory.trees.prior import scaled_odds
+from ctwzip.theory.trees.trie import MAX_NODES
 
 File: TypeAlias = str | os.PathLike[str] | IO[bytes]
 

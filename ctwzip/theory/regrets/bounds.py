@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from ctwzip.theory import checks
 from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
 from ctwzip.theory.checks import Symbols
-from ctwzip.theory.experts import checked_leaves, inner_nodes
 from ctwzip.theory.numerics import log
-from ctwzip.theory.prior import Stop, TreePrior, checked_stop
+from ctwzip.theory.predictors.experts import checked_leaves, inner_nodes
+from ctwzip.theory.trees.prior import Stop, TreePrior, checked_stop
 
 
 def mixture_bound(size: int, prior: ArrayLike | None = None) -> float:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ctwzip.theory.checks import Floats, Integers, TooLargeError
 from ctwzip.theory.compiled import ArrayKernel
 from ctwzip.theory.kernels.layout import HEADER, NODE, ROOT
-from ctwzip.theory.prior import Stop, TreePrior
+from ctwzip.theory.trees.prior import Stop, TreePrior
 
 FIRST_NODES = 64
 GROWTH = 4  # pages cost nothing until they are touched, and copying touches them

@@ -6,9 +6,9 @@ import numpy as np
 
 from ctwzip.theory import checks
 from ctwzip.theory.checks import TooLargeError
-from ctwzip.theory.hindsight import markov_contexts, ml_increments
-from ctwzip.theory.joints import MAX_WALK_BITS, check_enumerable
 from ctwzip.theory.numerics import log_sum_exp
+from ctwzip.theory.regrets.hindsight import markov_contexts, ml_increments
+from ctwzip.theory.regrets.joints import MAX_WALK_BITS, check_enumerable
 
 MAX_TERMS = 1 << 25
 

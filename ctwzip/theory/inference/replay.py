@@ -7,7 +7,7 @@ import numpy as np
 from ctwzip.theory.checks import Floats, Integers
 from ctwzip.theory.compiled import ArrayKernel
 from ctwzip.theory.kernels.layout import COUNTER, HEADER
-from ctwzip.theory.prior import TreePrior
+from ctwzip.theory.trees.prior import TreePrior
 
 REPLAY = ArrayKernel("replay")
 

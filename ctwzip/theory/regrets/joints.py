@@ -12,10 +12,8 @@ from numpy.typing import ArrayLike
 from ctwzip.theory import checks
 from ctwzip.theory.alphabet import SizeOrLabels
 from ctwzip.theory.checks import Floats, Integers, TooLargeError
-from ctwzip.theory.experts import MarkovChain
-from ctwzip.theory.mixture import common_alphabet
 from ctwzip.theory.numerics import softmax
-from ctwzip.theory.predictor import (
+from ctwzip.theory.predictors.base import (
     HorizonPredictor,
     Predictor,
     alphabet_of,
@@ -25,7 +23,9 @@ from ctwzip.theory.predictor import (
     has_fast_path,
     step_by_step,
 )
-from ctwzip.theory.shtarkov import SymbolCounts, TransitionCounts
+from ctwzip.theory.predictors.experts import MarkovChain
+from ctwzip.theory.predictors.mixture import common_alphabet
+from ctwzip.theory.regrets.shtarkov import SymbolCounts, TransitionCounts
 
 MAX_TABLE_BITS = 24  # at most 2^24 sequences where array arithmetic lists them,
 MAX_WALK_BITS = 18  # and 2^18 where each takes a call in Python

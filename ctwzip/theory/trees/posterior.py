@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ctwzip.theory.checks import Floats, Integers
 from ctwzip.theory.kernels.layout import ROOT
 from ctwzip.theory.numerics import log_rising
-from ctwzip.theory.prior import TreePrior
-from ctwzip.theory.trie import ContextTrie
+from ctwzip.theory.trees.prior import TreePrior
+from ctwzip.theory.trees.trie import ContextTrie
 
 TIE = 1e-12  # log probabilities that agree to this, relatively, differ only by rounding
 SCANS_BEFORE_SORTING = 8

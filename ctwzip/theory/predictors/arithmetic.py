@@ -14,7 +14,7 @@ from ctwzip.theory.checks import Integers, Symbols
 from ctwzip.theory.compiled import ArrayKernel
 from ctwzip.theory.kernels.layout import DECODE, ENCODE, FINISH, START_DECODER, START_ENCODER
 from ctwzip.theory.numerics import checksum
-from ctwzip.theory.predictor import Predictor, alphabet_of, check_room, checked_sequence, feed, forecast
+from ctwzip.theory.predictors.base import Predictor, alphabet_of, check_room, checked_sequence, feed, forecast
 
 CHECKSUM_SIZE = 4
 ROOM = 256  # bytes: a symbol takes at most 4 for each halving of the alphabet, and the ending 8

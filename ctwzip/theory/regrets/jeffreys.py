@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 
 from ctwzip.theory import checks
 from ctwzip.theory.checks import Floats, Integers, Symbols
-from ctwzip.theory.hindsight import Fit, fitted
-from ctwzip.theory.minimax import fisher_expansion
 from ctwzip.theory.numerics import log, log_sum_exp, softmax
-from ctwzip.theory.predictor import BasePredictor, step_by_step
-from ctwzip.theory.quadrature import POINTS, Box, Cell, check_cells, cover, halve
+from ctwzip.theory.predictors.base import BasePredictor, step_by_step
+from ctwzip.theory.regrets.hindsight import Fit, fitted
+from ctwzip.theory.regrets.minimax import fisher_expansion
+from ctwzip.theory.regrets.quadrature import POINTS, Box, Cell, check_cells, cover, halve
 
 DIFFERENCE_STEP = 2e-4  # in the unit cube; balances rounding against the error of the formula
 STENCIL = {-2: 1 / 12, -1: -8 / 12, 1: 8 / 12, 2: -1 / 12}  # a first derivative, to fourth order

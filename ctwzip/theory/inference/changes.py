@@ -4,12 +4,12 @@ import numpy as np
 
 from ctwzip.theory import checks
 from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
-from ctwzip.theory.candidates import solve_approximately
 from ctwzip.theory.checks import Progress, Symbols, TooLargeError
+from ctwzip.theory.inference.candidates import solve_approximately
+from ctwzip.theory.inference.replay import Stretches
+from ctwzip.theory.inference.segmentation import Segmentation, solve_exactly
 from ctwzip.theory.numerics import softmax
-from ctwzip.theory.prior import Stop, TreePrior, checked_stop
-from ctwzip.theory.segmentation import Segmentation, solve_exactly
-from ctwzip.theory.stretches import Stretches
+from ctwzip.theory.trees.prior import Stop, TreePrior, checked_stop
 
 MAX_CHANGES = 100
 MAX_LENGTH = 1 << 22

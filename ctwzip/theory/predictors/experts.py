@@ -1,7 +1,8 @@
 """Fixed experts: sources with known parameters, which follow the context but learn nothing."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +11,7 @@ from ctwzip.theory import checks
 from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
 from ctwzip.theory.checks import Context, Floats, Integers, Symbols
 from ctwzip.theory.numerics import log
-from ctwzip.theory.predictor import BasePredictor
+from ctwzip.theory.predictors.base import BasePredictor
 
 MAX_TRANSITIONS = 1 << 26  # their table takes 512 MiB
 
@@ -123,6 +124,33 @@ class TreeSource(BasePredictor):
         self._recent.extendleft(history[len(symbols) :].tolist())
         leaves = tree_contexts(history, self.k, list(self._parameters))
         return -log(np.array(list(self._parameters.values()))[leaves, symbols])
+
+
+class Conditionals(Mapping[Context, Floats]):
+    """A distribution for each context, made on demand: most symbols never follow most contexts."""
+
+    def __init__(
+        self, alphabet: Alphabet, counts: Mapping[Context, Mapping[Any, int]], pseudo_count: float
+    ) -> None:
+        self._alphabet, self._k, self._counts, self._pseudo_count = alphabet, alphabet.k, counts, pseudo_count
+
+    def __getitem__(self, context: Context) -> Floats:
+        weights = np.full(self._k, self._pseudo_count)
+        for symbol, count in self._counts[context].items():
+            weights[self._alphabet.number(symbol)] += count
+        return np.asarray(weights / weights.sum()) if weights.any() else np.full(self._k, 1 / self._k)
+
+    def __iter__(self) -> Iterator[Context]:
+        return iter(self._counts)
+
+    def __len__(self) -> int:
+        return len(self._counts)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Conditionals) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        return repr(dict(self)) if len(self) * self._k <= 1000 else f"<{len(self):,} distributions>"
 
 
 def tree_contexts(history: Integers, k: int, leaves: list[Context]) -> Integers:

@@ -107,7 +107,7 @@ class HorizonPredictor(BasePredictor):
 def has_fast_path(predictor: Predictor) -> TypeGuard[BasePredictor]:
     """A user's subclass that overrides `predict` or `update` must be run through them."""
     return isinstance(predictor, BasePredictor) and all(
-        getattr(method, "__module__", "").startswith(f"{__package__}.")
+        getattr(method, "__module__", "").startswith("ctwzip.theory.")
         for method in (predictor.predict, predictor.update)
     )
 

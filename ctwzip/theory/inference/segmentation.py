@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ctwzip.theory.checks import Floats, Integers, Progress
+from ctwzip.theory.inference.replay import Stretches
 from ctwzip.theory.numerics import log, softmax
-from ctwzip.theory.stretches import Stretches
 
 NEGLIGIBLE = 40.0  # nats: less than this share of a sum is lost in its rounding
 

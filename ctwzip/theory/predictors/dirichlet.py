@@ -6,9 +6,9 @@ from numpy.typing import ArrayLike
 from ctwzip.theory import checks
 from ctwzip.theory.alphabet import Alphabet, SizeOrLabels
 from ctwzip.theory.checks import Floats, Integers
-from ctwzip.theory.experts import IID
 from ctwzip.theory.numerics import earlier_occurrences
-from ctwzip.theory.predictor import BasePredictor
+from ctwzip.theory.predictors.base import BasePredictor
+from ctwzip.theory.predictors.experts import IID
 
 
 class Dirichlet(BasePredictor):

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ctwzip.theory.checks import Floats, Integers, TooLargeError
-from ctwzip.theory.experts import MarkovChain
 from ctwzip.theory.numerics import log, log_rising, log_sum_exp, softmax
+from ctwzip.theory.predictors.experts import MarkovChain
 
 MAX_CELLS = 1 << 24  # types x symbols
 

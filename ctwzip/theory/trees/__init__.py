@@ -1,0 +1,1 @@
+"""Context-tree weighting: its prior, its memory, its posterior over trees, and its file."""

@@ -30,8 +30,6 @@ SUBCOMMANDS = {
     "directed": ("analysis.commands:directed", "Estimate the directed information between two columns."),
     "distance": ("analysis.commands:distance", "Show the compression distances between files."),
 }
-# Any other subcommand came after release 1.0, where its name was that of a file.
-_ALWAYS_SUBCOMMANDS = ("compress", "decompress", "test", "list", "analyze", "tree")
 
 
 class Root(click.Command):
@@ -39,7 +37,7 @@ class Root(click.Command):
         self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
     ) -> click.Context:
         extra["help_option_names"] = ["-h", "--help"]
-        if args and args[0] in SUBCOMMANDS and not self._starts_with_a_file(args):
+        if args and args[0] in SUBCOMMANDS:
             module, name = SUBCOMMANDS[args[0]][0].split(":")
             command: click.Command = getattr(importlib.import_module(f"ctwzip.cli.{module}"), name)
             return command.make_context(f"{info_name} {args[0]}", args[1:], parent, **extra)
@@ -47,17 +45,15 @@ class Root(click.Command):
             _catch_misspelling(args[0])
         return super().make_context(info_name, args, parent, **extra)
 
-    def _starts_with_a_file(self, args: list[str]) -> bool:
-        """Whether a line that begins with a subcommand's name also works in gzip's spelling."""
-        if args[0] in _ALWAYS_SUBCOMMANDS or not os.path.lexists(args[0]):
-            return False
-        try:
-            given = super().make_context("ctwzip", list(args), help_option_names=[]).params
-            request = _request(**given)
-            request.check()
-        except click.UsageError:
-            return False
-        return all(map(request.accepts, request.files))
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        surely_files = args[args.index("--") :] if "--" in args else []
+        rest = super().parse_args(ctx, args)
+        for word in () if ctx.resilient_parsing else ctx.params["files"][:1]:
+            if word in SUBCOMMANDS and word not in surely_files:
+                ctx.fail(
+                    f"the command '{word}' must come before the options; a file of that name is ./{word}"
+                )
+        return rest
 
     def invoke(self, ctx: click.Context) -> Any:
         return super().invoke(ctx) if ctx.command is self else ctx.command.invoke(ctx)
@@ -93,16 +89,9 @@ def _complete(ctx: click.Context, _: click.Parameter, incomplete: str) -> list[A
     return items
 
 
-def _request(decompress: bool, test: bool, listing: bool, **given: Any) -> Request:
+def _act_as_gzip(decompress: bool, test: bool, listing: bool, **given: Any) -> None:
     action: Action = "list" if listing else "test" if test else "decompress" if decompress else "compress"
-    return Request(action, **given)
-
-
-def _act_as_gzip(**given: Any) -> None:
-    for word in given["files"][:1]:
-        if word in SUBCOMMANDS and not os.path.lexists(word):
-            raise click.UsageError(f"the command '{word}' must come before the options")
-    perform(_request(**given))
+    perform(Request(action, **given))
 
 
 root = click.version_option(__version__, "-V", "--version", message="ctwzip %(version)s")(

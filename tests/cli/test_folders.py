@@ -166,16 +166,6 @@ def test_a_terminal_sees_progress(run, tmp_path, terminal):
         assert b"B/s" in terminal.read()
 
 
-def test_beside_files_of_their_names_the_old_meaning_and_the_new_both_work(run, tmp_path, book):
-    for name in ("pack", "unpack"):
-        (tmp_path / name).write_bytes(b"x")
-    run.out("pack", "-1", "unpack")
-    run.out("pack", "-1", "-o", "a.tar.ctw", "book")
-    book.unlink()
-    run.out("unpack", "a.tar.ctw")
-    assert set(run.contents()) == {"pack", "pack.ctw", "unpack", "unpack.ctw", "a.tar.ctw", "book"}
-
-
 def test_the_manuals_examples_run(run, tmp_path, monkeypatch):
     plant(tmp_path / "project")
     (tmp_path / "notes.txt").write_bytes(b"notes")

@@ -76,7 +76,15 @@ def demo(arguments: "list[str]") -> None:
 def test(arguments: "list[str]") -> None:
     """run the tests on all cores; arguments go to pytest"""
     set_up("test")
+    run(PYTHON, "-m", "ctwzip.build")
     run(PYTHON, "-m", "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments, cwd=ROOT)
+
+
+def wheel(arguments: "list[str]") -> None:
+    """build a wheel in dist/, which starts at once on any machine with this system and architecture"""
+    argparse.ArgumentParser(prog="run.py wheel", description=wheel.__doc__).parse_args(arguments)
+    set_up()
+    run(PYTHON, "-m", "pip", "wheel", "--disable-pip-version-check", "--no-deps", "-w", "dist", ".", cwd=ROOT)
 
 
 def lint(arguments: "list[str]") -> None:
@@ -107,7 +115,7 @@ def tool(arguments: "list[str]") -> None:
 def main() -> None:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("ctwzip needs Python {}.{} or later".format(*OLDEST_PYTHON))
-    commands = {command.__name__: command for command in (demo, test, lint, bench, tool)}
+    commands = {command.__name__: command for command in (demo, test, wheel, lint, bench, tool)}
     parser = argparse.ArgumentParser(
         usage="python run.py COMMAND [ARGUMENTS]",
         description=__doc__,

@@ -117,7 +117,6 @@ def searching(text: bytes, level: int) -> None:
 @click.option("--kb", type=click.IntRange(10, 3000), default=1000, show_default=True, help="Of text.")
 def main(parts: tuple[str, ...], folder: Path | None, level: int, kb: int) -> None:
     """Measure these parts; by default all."""
-    deflate.prepare(decoding=False)
     if not parts or "sizes" in parts:
         sizes(folder, level)
     if not parts or "encoders" in parts:

@@ -20,7 +20,11 @@ def documented():
     return {name: set(re.findall(r"`(\w+)`", imports)) for name, imports in rows}
 
 
-MAY_IMPORT = {"__main__": {"cli"}} | documented() | {name: set() for name in sorted(BASE)}
+MAY_IMPORT = (
+    {"__main__": {"cli"}, "build": {"kernels", "native"}}
+    | documented()
+    | {name: set() for name in sorted(BASE)}
+)
 
 
 def layers_imported(path):

@@ -26,7 +26,6 @@ from ctwzip.methods.registry import (
     fitted,
     frugal,
     memory_needed,
-    prepare,
     recipe_within,
 )
 from ctwzip.native.chunked import Progress
@@ -57,6 +56,5 @@ __all__ = [
     "fitted",
     "frugal",
     "memory_needed",
-    "prepare",
     "recipe_within",
 ]

@@ -1,6 +1,5 @@
 """What the methods share with their callers."""
 
-from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from ctwzip.methods.dictionary import Dictionary
@@ -51,8 +50,6 @@ class Method(Protocol):
 
     def choices(self, parameter: int) -> range:
         """The parameters that may stand in for this one to save memory, or to use more; best first."""
-
-    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None: ...
 
     def encode(
         self, parameter: int, data: bytes, context: Context, progress: Progress | None

@@ -1,7 +1,5 @@
 """Look up a recipe's method and run it."""
 
-from collections.abc import Callable
-
 from ctwzip.errors import LimitError, UnsupportedError
 from ctwzip.methods.base import (
     BEST,
@@ -89,11 +87,6 @@ def recipe_within(recipe: Recipe, memory: int, size: int, dictionary_size: int =
         if needed <= memory:
             return candidate
     raise LimitError(f"blocks of {size} bytes need at least {-(-needed >> 20)} MiB of memory")
-
-
-def prepare(recipe: Recipe, decoding: bool, on_compile: Callable[[], None] | None = None) -> None:
-    """Load the recipe's kernels now rather than on first use. `on_compile` hears of each that is slow."""
-    _method(recipe).prepare(recipe.parameter, decoding, on_compile)
 
 
 def encode(

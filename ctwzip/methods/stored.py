@@ -1,7 +1,5 @@
 """The block method that codes nothing."""
 
-from collections.abc import Callable
-
 from ctwzip.errors import CorruptError
 from ctwzip.methods.base import STORED, Context, Encoded, Recipe
 from ctwzip.native.chunked import Progress
@@ -21,9 +19,6 @@ class Stored:
 
     def choices(self, parameter: int) -> range:
         return self.parameters
-
-    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
-        """There is no kernel."""
 
     def encode(self, parameter: int, data: bytes, context: Context, progress: Progress | None) -> Encoded:
         if progress:

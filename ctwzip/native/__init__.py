@@ -1,6 +1,6 @@
-"""Compile a kernel once, cache its object code, and call it without importing numba."""
+"""Compile a kernel once, keep its machine code, and call it without importing numba."""
 
 from ctwzip.native.buffer import Buffer
-from ctwzip.native.loader import Kernel
+from ctwzip.native.loader import Kernel, KernelSet
 
-__all__ = ["Buffer", "Kernel"]
+__all__ = ["Buffer", "Kernel", "KernelSet"]

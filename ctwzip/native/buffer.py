@@ -14,18 +14,20 @@ PAGE = mmap.PAGESIZE
 _WINDOWS_OUT_OF_MEMORY = (8, 1450, 1455)  # not enough memory, resources, or paging file
 
 if sys.platform == "win32":
-    _protect = ctypes.WinDLL("kernel32").VirtualProtect
-    _protect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint32, ctypes.c_void_p]
+    _NO_ACCESS, _RUNNABLE = 0x01, 0x20
+    _virtual_protect = ctypes.WinDLL("kernel32").VirtualProtect
+    _virtual_protect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint32, ctypes.c_void_p]
 
-    def _fence(address: int) -> None:
-        _protect(address, PAGE, 1, ctypes.byref(ctypes.c_uint32()))  # PAGE_NOACCESS
+    def _protect(address: int, size: int, rights: int) -> bool:
+        return bool(_virtual_protect(address, size, rights, ctypes.byref(ctypes.c_uint32())))
 
 else:
-    _protect = ctypes.CDLL(None).mprotect
-    _protect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+    _NO_ACCESS, _RUNNABLE = 0, mmap.PROT_READ | mmap.PROT_EXEC
+    _mprotect = ctypes.CDLL(None).mprotect
+    _mprotect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
 
-    def _fence(address: int) -> None:
-        _protect(address, PAGE, 0)  # PROT_NONE
+    def _protect(address: int, size: int, rights: int) -> bool:
+        return not _mprotect(address, size, rights)
 
 
 def _map(size: int) -> mmap.mmap:
@@ -36,11 +38,6 @@ def _map(size: int) -> mmap.mmap:
         if error.errno == errno.ENOMEM or getattr(error, "winerror", None) in _WINDOWS_OUT_OF_MEMORY:
             raise MemoryError(f"cannot allocate {size} bytes") from None
         raise
-
-
-def require_room(size: int) -> None:
-    """Raise MemoryError unless so many bytes could be allocated now."""
-    _map(size).close()
 
 
 class Buffer:
@@ -56,8 +53,8 @@ class Buffer:
         if alignment == HUGE_PAGE and hasattr(mmap, "MADV_HUGEPAGE"):
             with contextlib.suppress(OSError):  # only a hint: tables are read at random
                 memory.madvise(mmap.MADV_HUGEPAGE)
-        _fence(base + start - PAGE)
-        _fence(base + end)
+        _protect(base + start - PAGE, PAGE, _NO_ACCESS)
+        _protect(base + end, PAGE, _NO_ACCESS)
         self.address = base + end - size
         self.view = memoryview(memory)[end - size : end]
 
@@ -83,3 +80,11 @@ class Buffer:
 
     def __len__(self) -> int:
         return len(self.view)
+
+
+def executable(code: bytes) -> Buffer:
+    """Put machine code at the start of a page, where it can be run and no longer be changed."""
+    buffer = Buffer.holding(code, room=-len(code) % PAGE)
+    if not _protect(buffer.address, len(buffer), _RUNNABLE):
+        raise PermissionError(errno.EACCES, "the system lets this process run no code from its own memory")
+    return buffer

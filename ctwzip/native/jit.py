@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, from_dtype, njit, types
+from numba import extending, from_dtype, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array: TypeAlias = Any  # a one-dimensional numba array; numpy's stubs do not describe those
@@ -13,12 +13,12 @@ Struct: TypeAlias = Any  # an element of a `structs` array: a pointer to its fie
 
 # Reference counts on array arguments cost more than the helpers' own work, hence `_nrt`.
 # The numpy error model leaves no exception paths, so the object code needs no Python runtime.
-OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` to be inlined into its callers. It may not allocate or raise."""
-    return cast(Function, njit(no_cfunc_wrapper=True, **OPTIONS)(function))
+    return cast(Function, extending.register_jitable(**OPTIONS)(function))
 
 
 def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,46 +1,121 @@
-"""Load a kernel from the cache, or compile it, and call it."""
+"""Find a kernel's image, or have it compiled, and call it."""
 
 import contextlib
 import ctypes
 import os
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from ctwzip.native import cache
-from ctwzip.native.buffer import Buffer, require_room
+from ctwzip.errors import CTWError
+from ctwzip.native import cache, linker
+from ctwzip.native.buffer import Buffer, executable
+from ctwzip.native.variants import VARIANTS, Variant
 
 Argument: TypeAlias = "Buffer | bytes | int | tuple[Argument, ...]"
+Function: TypeAlias = Callable[[Any], int]
 
-SYMBOL = "ctwzip_entry"
-SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # ctypes releases the GIL during a call
-# LLVM ends the process when an allocation fails, so the addresses that it will need are asked for first.
-_LINKER_ROOM = 8 << 20
-_COMPILER_ROOM = 192 << 20
+PROBE = "ctwzip.native.cpuid-probe"
+_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # ctypes releases the GIL during a call
 
-_loading = threading.RLock()
-if hasattr(os, "register_at_fork"):  # a child must not inherit LLVM in the middle of a compilation
-    os.register_at_fork(
-        before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release
+
+def _tell_terminal(line: str) -> None:
+    with contextlib.suppress(AttributeError, OSError, ValueError):
+        if sys.stderr.isatty():
+            print(f"ctwzip: {line}", file=sys.stderr, flush=True)
+
+
+announce: Callable[[str], None] = (
+    _tell_terminal  # hears of each wait for the compiler; the command replaces it
+)
+_compiling = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_compiling._at_fork_reinit)  # type: ignore[attr-defined]
+
+
+def _load(image: bytes) -> Function:
+    """The code is never freed: a daemon thread may still be inside it while Python exits."""
+    owner: object
+    if image.startswith(b"\x7fELF"):  # for a CPU that our linker does not know
+        import llvmlite.binding as llvm
+
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
+        machine = llvm.Target.from_default_triple().create_target_machine()
+        owner = engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine, use_lmm=True)
+        engine.add_object_file(llvm.ObjectFileRef.from_data(image))
+        engine.finalize_object()
+        address = engine.get_function_address(linker.ENTRY)
+    else:
+        owner = memory = executable(image)
+        address = memory.address + int.from_bytes(image[-4:], "little")
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(owner))
+    return _SIGNATURE(address)
+
+
+def _find(source: str, variant: Variant | None, folder: str | None = None) -> Function | None:
+    if variant is None:
+        return None
+    name = cache.name_of(source, variant.name)
+    image = cache.read(cache.BUILT, name) or cache.read(folder or cache.folder(), name)
+    return _load(image) if image else None
+
+
+_best: Variant | None = VARIANTS[0] if len(VARIANTS) == 1 else None
+
+
+def best_variant(folder: str | None = None) -> Variant | None:
+    """Return the best that runs here, up to $CTWZIP_CPU; or None until the probe has been compiled."""
+    global _best
+    if _best is None and (probe := _find(PROBE, VARIANTS[0], folder)):
+        usable = VARIANTS[: probe(None) + 1]
+        _best = next(
+            (each for each in usable if os.environ.get("CTWZIP_CPU") in each.name.split("-")), usable[-1]
+        )
+    return _best
+
+
+def compile_side_by_side(folder: str, sources: Sequence[str], wanted: str) -> None:
+    """Run a compiler on each core, until all the kernels are in `folder`."""
+    import subprocess
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    environment["PYTHONPATH"] = os.pathsep.join(
+        [os.path.dirname(cache.PACKAGE), *filter(os.path.isabs, sys.path)]
     )
+    environment |= {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1" * sys.dont_write_bytecode}
+    command = [sys.executable, "-P", "-m", "ctwzip.native.compiler", folder, wanted, *sources]
+    pipes: dict[str, Any] = {
+        "stdin": subprocess.DEVNULL,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.STDOUT,
+    }
+    with contextlib.ExitStack() as stack:
+        compilers = []
+        for _ in range(min(cores, len(sources))):
+            compilers.append(stack.enter_context(subprocess.Popen(command, env=environment, **pipes)))
+            stack.callback(compilers[-1].kill)
+        for compiler in compilers:
+            output = compiler.communicate()[0].decode(errors="replace").strip()
+            if compiler.returncode:
+                error = CTWError(
+                    f"cannot compile a kernel: {output.rpartition(chr(10))[2] or compiler.returncode}"
+                )
+                error.add_note(output)
+                raise error
+    cache.prune(folder)
 
 
-def _link(code: bytes) -> tuple[int, Any]:
-    """Return the entry's address, and what must stay alive for it to be valid."""
-    import llvmlite.binding as llvm
+def _folders() -> Iterator[str]:
+    """Yield the cache, and then a temporary folder: a bad cache only costs time."""
+    import tempfile
 
-    from ctwzip.native import target
-
-    require_room(_LINKER_ROOM)
-    llvm.check_jit_execution()
-    # llvmlite's memory manager keeps an object's sections in one mapping. LLVM's own may put them more than
-    # 2 GiB apart, which the code cannot span, and then ends the process.
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine(), use_lmm=True)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-    engine.finalize_object()
-    if not (address := engine.get_function_address(SYMBOL)):
-        raise RuntimeError("the object code has no entry")
-    return address, engine
+    if (folder := cache.folder()) and os.access(folder, os.W_OK):
+        yield folder
+    with tempfile.TemporaryDirectory(prefix="ctwzip-") as folder:
+        yield folder
 
 
 def _words(argument: Argument) -> list[int]:
@@ -52,51 +127,48 @@ def _words(argument: Argument) -> list[int]:
 
 
 class Kernel:
-    """The entry that `<module>.<factory>(*options)` describes, loaded on first use."""
+    """Compiled code, which is loaded on first use."""
 
-    def __init__(self, module: str, factory: str, *options: int) -> None:
-        self.source = (module, factory, options)
-        self._function: Callable[[Any], int] | None = None
+    def __init__(self, source: str, companions: "KernelSet") -> None:
+        self.source, self._companions = source, companions
+        self._function: Function | None = None
 
     def __call__(self, *arguments: Argument) -> int:
         words = _words(arguments)
-        return self.load()((ctypes.c_int64 * len(words))(*words))
+        while self._function is None and not self.load():
+            self._companions.compile()
+        return self._function((ctypes.c_int64 * len(words))(*words))  # type: ignore[misc]
 
-    def load(self, on_compile: Callable[[], None] | None = None) -> Callable[[Any], int]:
-        if self._function is None:
-            with _loading:
-                if self._function is None:
-                    address, owner = self._find(on_compile)
-                    # Never freed: a daemon thread may still be inside the code while Python exits.
-                    ctypes.pythonapi.Py_IncRef(ctypes.py_object(owner))
-                    self._function = SIGNATURE(address)
-        return self._function
+    def load(self, folder: str | None = None) -> bool:
+        """Return whether the kernel has been compiled."""
+        self._function = self._function or _find(self.source, best_variant(folder), folder)
+        return self._function is not None
 
-    def _find(self, on_compile: Callable[[], None] | None) -> tuple[int, Any]:
-        try:
-            from ctwzip.native import target
-        except OSError:  # llvmlite blames its installation, also when its library found no room
-            require_room(_COMPILER_ROOM)
-            raise
 
-        module, factory, options = self.source
-        fingerprint = target.fingerprint(module.rpartition(".")[0])
-        name = "-".join(map(str, [module, factory, *options, fingerprint]))
-        if fingerprint and (code := cache.read(name)):
-            with contextlib.suppress(RuntimeError):
-                return _link(code)
-        if on_compile:
-            on_compile()
-        require_room(_COMPILER_ROOM)  # for importing numba
-        from ctwzip.native import compiler
+class KernelSet:
+    """Kernels that serve one purpose. Where one is missing, all are compiled, in their order."""
 
-        require_room(_COMPILER_ROOM)
-        compiled = compiler.compile_entry(*self.source)
-        code = compiler.object_code(compiled, SYMBOL)
-        try:
-            linked = _link(code)
-        except RuntimeError:  # this system's linker is lacking: numba's own copy of the code serves, uncached
-            return compiled.address, compiled
-        if fingerprint:
-            cache.write(name, code)
-        return linked
+    def __init__(self, purpose: str) -> None:
+        self.purpose = purpose
+        self.kernels: list[Kernel] = []
+
+    def add(self, module: str, factory: str, *options: int) -> Kernel:
+        """Return the kernel for the Entry that `<module>.<factory>(*options)` makes."""
+        self.kernels.append(Kernel("-".join([module, factory, *map(str, options)]), self))
+        return self.kernels[-1]
+
+    def compile(self) -> None:
+        with _compiling:
+            missing = [kernel for kernel in self.kernels if not kernel.load()]
+            if not missing:
+                return
+            announce(f"compiling the kernels for {self.purpose}; later runs start at once")
+            failure = CTWError("cannot compile a kernel: its sources have changed since this process began")
+            for folder in _folders():
+                try:
+                    compile_side_by_side(folder, [kernel.source for kernel in missing], "best")
+                except CTWError as error:
+                    failure = error
+                if all(kernel.load(folder) for kernel in missing):
+                    return
+            raise failure

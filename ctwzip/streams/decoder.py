@@ -3,15 +3,15 @@
 import contextlib
 import functools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctwzip.container.reader import Header, Reader
 from ctwzip.container.records import Block, Coding, Whole
 from ctwzip.errors import CorruptError, CTWError, LimitError
-from ctwzip.methods import Progress, Recipe
+from ctwzip.methods import Progress
 from ctwzip.streams.block.decode import Decoded, Undecoded, decode_block, steps_of
-from ctwzip.streams.block.memory import admit_block, recipe_of
+from ctwzip.streams.block.memory import admit_block
 from ctwzip.streams.options import Settings
 from ctwzip.streams.pool import Cost, Pool
 from ctwzip.streams.sizes import format_size
@@ -37,7 +37,7 @@ class _Task(NamedTuple):
 
 
 class Decoder:
-    """`progress` hears of archive bytes, and `announce` of each block's recipe before it runs.
+    """`progress` hears of archive bytes.
 
     `next_block` can be repeated after a CTWError or a BlockingIOError. After any other exception, and after
     a failed `seek`, only `restart` and `close` are safe.
@@ -49,11 +49,9 @@ class Decoder:
         settings: Settings,
         *,
         progress: Progress | None = None,
-        announce: Callable[[Recipe], None] | None = None,
     ) -> None:
         self._reader = reader
         self._settings = settings
-        self._announce = announce
         self._pool: Pool[_Task, Decoded] = Pool(settings, progress, reads_ahead=True)
         self._allowed = range(NO_END)  # the offsets that max_output covers
         self._hidden = 0  # the work of the blocks so far that their sizes do not show
@@ -233,8 +231,6 @@ class Decoder:
         cost = Cost(admit_block(coding, self._settings), coding.size, steps_of(coding), record.size)
         if not self._pool.has_room(cost):
             return False
-        if self._announce is not None:
-            self._announce(recipe_of(coding))
         block, content = self._undecoded(self._reader, header), record.content
         stream_offset = header.start - (content.offset if isinstance(content, Block) else 0)
         task = _Task(range(header.start, header.stop), block, cost.memory, stream_offset)

@@ -24,7 +24,6 @@ Label = TypeVar("Label")
 _INTERPRETER_MEMORY = 64 << 20  # a block that needs less is not worth asking the system about
 # Addresses that are reserved and hardly used, which only `ulimit -v` and `-d` count.
 _THREAD_ADDRESSES = 136 << 20  # a stack, and glibc's arena while it is being aligned
-_COMPILER_ADDRESSES = 640 << 20  # LLVM and numba, which may yet be loaded, and abort if they find no room
 
 
 class Cost(NamedTuple):
@@ -229,7 +228,7 @@ class Pool(Generic[Label, Result]):
             self._spare = min(usable_memory() * 3 // 4, spare_memory()), spare_address_space()
         spare, addresses = self._spare
         memory += self.reserved
-        if addresses is not None and memory + jobs * _THREAD_ADDRESSES + _COMPILER_ADDRESSES > addresses:
+        if addresses is not None and memory + jobs * _THREAD_ADDRESSES > addresses:
             return False
         return memory + _INTERPRETER_MEMORY <= spare and memory <= (self._settings.memlimit or memory)
 

@@ -10,9 +10,9 @@ from ctwzip.container.salvage.placement import Placed, Placer, too_many_to_fill
 from ctwzip.container.salvage.scan import find_records
 from ctwzip.container.source import Source
 from ctwzip.errors import CorruptError, UnsupportedError
-from ctwzip.methods import Progress, Recipe
+from ctwzip.methods import Progress
 from ctwzip.streams.block.decode import Decoded, Undecoded, decode_block, steps_of
-from ctwzip.streams.block.memory import admit_block, recipe_of
+from ctwzip.streams.block.memory import admit_block
 from ctwzip.streams.borrowing import Borrower
 from ctwzip.streams.decoder import hidden_work, too_much_output
 from ctwzip.streams.options import Settings
@@ -97,7 +97,6 @@ def salvage(
     note: Callable[[str], None],
     *,
     progress: Progress | None = None,
-    announce: Callable[[Recipe], None] | None = None,
     max_output: int | None = None,
 ) -> None:
     """Raise only for what is no damage: a wrong dictionary, a limit, or no archive at all."""
@@ -166,8 +165,6 @@ def salvage(
         cost = Cost(admit_block(coding, settings), coding.size, steps_of(coding), record.size)
         while not pool.has_room(cost):
             put_oldest()
-        if announce is not None:
-            announce(recipe_of(coding))
         undecoded = Undecoded(coding, block.payload, settings.dictionary, record.position)
         pool.submit((block.offset, undecoded), cost, decode_block, undecoded)
 

@@ -97,7 +97,7 @@ if hasattr(os, "register_at_fork"):
 
 @atexit.register
 def _wait_for_workers() -> None:
-    """No thread may be inside LLVM while the exit takes that apart."""
+    """No thread may be in a kernel while the exit frees its buffers."""
     Workers.exiting = True
     for ended in list(_at_work):
         ended.wait()

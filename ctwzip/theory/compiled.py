@@ -1,22 +1,20 @@
-"""The library's kernels as cached native code, called with numpy arrays."""
+"""The library's kernels, called with numpy arrays."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from ctwzip.native import Kernel
+from ctwzip.kernels import THEORY
 
 
-class ArrayKernel(Kernel):
-    """The entry that `ctwzip.theory.kernels.entries.<factory>()` describes, loaded on first use."""
-
-    on_compile: ClassVar[Callable[[], None] | None] = None  # lets a command explain its slow first run
+class ArrayKernel:
+    """The entry that `ctwzip.theory.kernels.entries.<factory>()` describes."""
 
     def __init__(self, factory: str) -> None:
-        super().__init__("ctwzip.theory.kernels.entries", factory)
+        self._kernel = THEORY[factory]
 
     def run(self, *arguments: np.ndarray[Any, Any] | int) -> int:
         """Arrays must be contiguous, and of the entry's types."""
-        self.load(ArrayKernel.on_compile)
-        return self(*((x.ctypes.data, x.nbytes) if isinstance(x, np.ndarray) else int(x) for x in arguments))
+        return self._kernel(
+            *((x.ctypes.data, x.nbytes) if isinstance(x, np.ndarray) else int(x) for x in arguments)
+        )

@@ -8,12 +8,10 @@ FROZEN since format 2.
 """
 
 from ctwzip.errors import CorruptError
-from ctwzip.native import Buffer, Kernel
+from ctwzip.kernels import READ_COLUMN, UNDO_COLUMN
+from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress, run_in_chunks, silenced
 from ctwzip.transforms import suffixes
-
-FORWARD = Kernel("ctwzip.transforms.kernels.burrows_wheeler", "forward")
-BACKWARD = Kernel("ctwzip.transforms.kernels.burrows_wheeler", "backward")
 
 SHORTEST_STRETCH, MAX_STRETCHES = 1 << 15, 32
 CHUNK = 1 << 21
@@ -33,7 +31,7 @@ def transform(text: Buffer, column: Buffer, progress: Progress | None) -> list[i
     order = suffixes.suffix_array(text, progress)
     entries, inverse = Buffer(4 * count_stretches(len(text))), pow(_stretch_length(len(text)), -1, 1 << 32)
     arguments = (text, order, column, entries, inverse)
-    run_in_chunks(lambda *span: FORWARD(span, arguments), len(text), CHUNK, silenced(progress))
+    run_in_chunks(lambda *span: READ_COLUMN(span, arguments), len(text), CHUNK, silenced(progress))
     return entries.view.cast("i").tolist()
 
 
@@ -44,8 +42,8 @@ def restore(column: Buffer, entries: list[int], progress: Progress | None) -> Bu
         raise CorruptError("a sorted block starts at a row that it does not have")
     text = Buffer(length * len(entries))  # the first stretch is shorter, and its cursor runs on
     arguments = (column, Buffer(4 * size), Buffer(4 * 256), Buffer.of("i", entries), text)
-    run_in_chunks(lambda *span: BACKWARD(False, span, arguments), size, CHUNK, silenced(progress))
+    run_in_chunks(lambda *span: UNDO_COLUMN(False, span, arguments), size, CHUNK, silenced(progress))
     run_in_chunks(
-        lambda *span: BACKWARD(True, span, arguments), length, CHUNK // len(entries), silenced(progress)
+        lambda *span: UNDO_COLUMN(True, span, arguments), length, CHUNK // len(entries), silenced(progress)
     )
     return text.part(len(text) - size, size)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.errors import CorruptError
-from ctwzip.native import Buffer, Kernel
+from ctwzip.kernels import FIND_PIECES
+from ctwzip.native import Buffer
 from ctwzip.transforms.kernels.layout import NOISE_WINDOW
 
-SCAN = Kernel("ctwzip.transforms.kernels.repeats", "repeats")
 BYTES_PER_COPY = 64  # on average, at least: this bounds the list of copies
 MODELLED, RAW, COPY = range(3)
 
@@ -30,7 +30,7 @@ class Division:
     def __init__(self, data: bytes, shortest_copy: int, record_length: int) -> None:
         noise, copies = Buffer(len(data) // NOISE_WINDOW + 1), Buffer(12 * (len(data) // BYTES_PER_COPY + 1))
         scratch = Buffer(4 * 256), Buffer(1 << 16), Buffer(4 << (len(data) // 16).bit_length())
-        found = SCAN(data, shortest_copy, noise, copies, scratch)
+        found = FIND_PIECES(data, shortest_copy, noise, copies, scratch)
         self._data, self._noise, self._copies = data, bytes(noise.view), copies.view.cast("i")[:found]
         self._unit = max(record_length, 1)
 

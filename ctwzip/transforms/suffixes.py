@@ -2,12 +2,12 @@
 
 import ctypes
 
-from ctwzip.native import Buffer, Kernel
+from ctwzip.kernels import SORT_SUFFIXES
+from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress
 from ctwzip.transforms.kernels.passes import FORWARD, OVERREAD, Pass
 
 ENTRY_SIZE = 4
-KERNELS = {size: Kernel("ctwzip.transforms.kernels.suffixes", "passes", size) for size in (1, ENTRY_SIZE)}
 CHUNK = 1 << 21  # entries between chances to be interrupted; a multiple of OVERREAD
 
 
@@ -32,7 +32,7 @@ class _Sorter:
         self, text: Buffer, alphabet: int, order: Buffer, spare: int, progress: Progress | None
     ) -> None:
         self._text, self._order, self._size = text, order, len(order) // ENTRY_SIZE
-        self._kernel, self._progress = KERNELS[len(text) // self._size], progress
+        self._kernel, self._progress = SORT_SUFFIXES[len(text) // self._size], progress
         self._buckets_size, self._spare = ENTRY_SIZE * (alphabet + 1), spare
         self._buckets: Buffer | None = None
         self._bounds = b""

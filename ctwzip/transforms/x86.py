@@ -3,10 +3,8 @@
 FROZEN since format 1, the test for whether it pays included.
 """
 
-from ctwzip.native import Buffer, Kernel
-
-CONVERT = Kernel("ctwzip.transforms.kernels.x86", "converter")
-GAIN = Kernel("ctwzip.transforms.kernels.x86", "gain")
+from ctwzip.kernels import CONVERT_CALLS, GAIN_OF_CALLS
+from ctwzip.native import Buffer
 
 BYTES_PER_CALL_GAINED = 2000
 REMEMBERED_OPERANDS = 4093
@@ -15,12 +13,12 @@ REMEMBERED_OPERANDS = 4093
 def has_calls(data: bytes | Buffer) -> bool:
     """Whether enough operands repeat as addresses for the filter to pay."""
     offsets, addresses = Buffer(4 * REMEMBERED_OPERANDS), Buffer(4 * REMEMBERED_OPERANDS)
-    return GAIN(data, offsets, addresses) > len(data) // BYTES_PER_CALL_GAINED + 8
+    return GAIN_OF_CALLS(data, offsets, addresses) > len(data) // BYTES_PER_CALL_GAINED + 8
 
 
 def to_addresses(data: Buffer) -> None:
-    CONVERT(data, False)
+    CONVERT_CALLS(data, False)
 
 
 def to_offsets(data: Buffer) -> None:
-    CONVERT(data, True)
+    CONVERT_CALLS(data, True)

@@ -2,9 +2,6 @@
 
 import hashlib
 import itertools
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -29,14 +26,6 @@ SMALL += ("good-best-small", "good-extreme-small", "good-words-small")
 @pytest.mark.parametrize("name", check.names())
 def test_natively(name):
     check.check(name)
-
-
-def test_on_a_generic_cpu_and_with_glibc_without_fma(tmp_path):
-    variables = {"NUMBA_CPU_NAME": "generic", "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4"}
-    environment = {**os.environ, **variables, "CTWZIP_CACHE_DIR": str(tmp_path / "cache")}
-    command = [sys.executable, "-m", "tests.golden.check"]
-    output = subprocess.check_output(command, env=environment, cwd=Path(__file__).parents[2], text=True)
-    assert output.startswith(f"{len(check.names())} golden archives hold")
 
 
 @pytest.mark.parametrize("name", check.names(SMALL))

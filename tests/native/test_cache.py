@@ -1,4 +1,4 @@
-"""A bad cache costs time, never a failure or a wrong byte. A small kernel stands for them all."""
+"""In a checkout, kernels compile on demand. A bad cache costs time, never a failure or a wrong byte."""
 
 import os
 import shutil
@@ -9,38 +9,47 @@ from pathlib import Path
 import pytest
 
 import ctwzip
+from ctwzip.native import cache as caches
 
+ROOT = Path(ctwzip.__file__).parents[1]
+# A small kernel stands for them all.
 PROGRAM = """
 import sys
-from ctwzip.methods.engine import survey
-counts = survey.histogram(b"abracadabra")
-print(counts[97:100], sum(counts), "numba" in sys.modules or "numpy" in sys.modules)
+from ctwzip.native import Buffer, KernelSet, loader
+loader.announce = print
+counts = Buffer(1024)
+KernelSet("a test").add("ctwzip.methods.engine.kernels.survey", "histogram")(b"abracadabra", counts)
+print(counts.view.cast("i").tolist()[97:100], {"numba", "numpy", "llvmlite"} & set(sys.modules))
 """
-COUNTS = "[5, 2, 1] 11"
 
 
-def start(cache, cwd=None, **variables):
+def start(cache, cwd=ROOT, **variables):
     environment = {**os.environ, "CTWZIP_CACHE_DIR": str(cache), **variables}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([sys.executable, "-c", PROGRAM], env=environment, cwd=cwd, text=True, **pipes)
 
 
 def finish(process):
-    """Check the result, and say whether the process had to compile."""
+    """Check the result, and say whether the process had to wait for the compiler."""
     output, errors = process.communicate()
-    assert (output.rsplit(" ", 1)[0], errors) == (COUNTS, "")
-    return output.endswith("True\n")
+    assert (output.splitlines()[-1:], errors) == (["[5, 2, 1] set()"], "")
+    return output.startswith("compiling the kernels for a test")
 
 
 def compiles(cache, **options):
     return finish(start(cache, **options))
 
 
+def image_in(cache):
+    (path,) = (path for path in cache.glob("*histogram*") if path.suffix != ".lock")
+    return path
+
+
 @pytest.fixture(scope="module")
 def filled(tmp_path_factory):
+    """numba's own settings must not reach our compiler."""
     folder = tmp_path_factory.mktemp("filled") / "cache"
-    racers = [start(folder), start(folder)]
-    assert any([finish(racer) for racer in racers])  # noqa: C419 - both must be waited for
+    assert compiles(folder, NUMBA_OPT="0", NUMBA_BOUNDSCHECK="1", NUMBA_DISABLE_JIT="1")
     return folder
 
 
@@ -49,33 +58,45 @@ def cache(filled, tmp_path):
     return Path(shutil.copytree(filled, tmp_path / "cache"))
 
 
-def test_two_first_runs_at_once_leave_one_good_file(cache):
-    assert len(list(cache.iterdir())) == 1
-    assert not compiles(cache)
+def test_a_process_waits_for_another_that_compiles_the_same_kernel(cache):
+    import filelock
+
+    image = image_in(cache)
+    code = image.read_bytes()
+    image.unlink()
+    with filelock.FileLock(
+        cache / f"{caches.name_of('ctwzip.methods.engine.kernels.survey-histogram', 'any')}.lock"
+    ):
+        waiting = start(cache, PYTHONUNBUFFERED="1")
+        assert waiting.stdout.readline().startswith("compiling")
+        image.write_bytes(code)
+        os.utime(image, (1, 1))
+    finish(waiting)
+    assert image.stat().st_mtime == 1
 
 
 @pytest.mark.parametrize(
-    "damage",
-    [lambda code: b"", lambda code: code[:-9], lambda code: code[:200] + bytes([code[200] ^ 1]) + code[201:]],
+    "damage", [lambda code: b"", lambda code: code[:99] + bytes([code[99] ^ 1]) + code[100:]]
 )
 def test_damage_is_repaired(cache, damage):
-    (path,) = cache.iterdir()
-    path.write_bytes(damage(path.read_bytes()))
+    image_in(cache).write_bytes(damage(image_in(cache).read_bytes()))
     assert [compiles(cache), compiles(cache)] == [True, False]
 
 
 def test_a_file_that_can_be_neither_read_nor_replaced(cache):
-    (path,) = cache.iterdir()
+    path = image_in(cache)
     path.unlink()
     path.mkdir()
     assert compiles(cache)
-    assert list(cache.iterdir()) == [path]
 
 
-def test_a_read_only_cache_is_used(cache):
-    cache.chmod(0o500)
+def test_a_cache_is_only_read(cache):
+    def state():
+        return {path: path.stat().st_ctime_ns for path in (cache, *cache.iterdir())}
+
+    before = state()
     assert not compiles(cache)
-    cache.chmod(0o700)
+    assert state() == before
 
 
 def test_a_folder_that_others_can_write_is_not_trusted(cache):
@@ -88,22 +109,18 @@ def test_no_home_folder(tmp_path):
     assert compiles("", HOME=str(tmp_path / "file" / "home"), XDG_CACHE_HOME="")
 
 
-def test_another_cpu_gets_its_own_code(cache):
-    assert compiles(cache, NUMBA_CPU_NAME="generic")
-    assert len(list(cache.iterdir())) == 2
-
-
-@pytest.mark.parametrize("edited", ["native/jit.py", "methods/engine/kernels/subfolder/new.py"])
-def test_an_edit_to_any_kernel_makes_the_cache_stale(cache, tmp_path, edited):
-    copy = Path(shutil.copytree(Path(ctwzip.__file__).parent, tmp_path / "ctwzip"))
+def test_an_edit_makes_the_cache_stale(cache, tmp_path):
+    copy = Path(shutil.copytree(ROOT / "ctwzip", tmp_path / "ctwzip"))
     assert not compiles(cache, cwd=tmp_path)
-    (copy / edited).parent.mkdir(exist_ok=True)
-    with (copy / edited).open("a") as source:
-        source.write("# edited\n")
+    (copy / "methods/engine/kernels/subfolder").mkdir()
+    (copy / "methods/engine/kernels/subfolder/new.py").write_text("# edited\n")
     assert compiles(cache, cwd=tmp_path)
 
 
-def test_without_the_jit_cached_code_runs_and_missing_code_is_a_clear_error(cache, tmp_path):
-    assert not compiles(cache, NUMBA_DISABLE_JIT="1")
-    _, errors = start(tmp_path / "empty", NUMBA_DISABLE_JIT="1").communicate()
-    assert errors.endswith("CTWError: ctwzip's kernels must be compiled: unset NUMBA_DISABLE_JIT\n")
+def test_the_oldest_files_go_and_no_one_elses(tmp_path):
+    ours = [tmp_path / f"kernel-{number:016x}" for number in range(caches.MAX_FILES + 3)]
+    for age, path in enumerate([tmp_path / "notes.txt", *ours]):
+        path.touch()
+        os.utime(path, (age, age))
+    caches.prune(str(tmp_path))
+    assert sorted(tmp_path.iterdir()) == [*ours[3:], tmp_path / "notes.txt"]

@@ -137,7 +137,7 @@ started.wait()
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the limits are measured through /proc")
 @pytest.mark.parametrize(
-    ("limit", "mib", "threaded"), [("AS", 330, False), ("DATA", 150, False), ("AS", 8000, True)]
+    ("limit", "mib", "threaded"), [("AS", 230, False), ("DATA", 150, False), ("AS", 8000, True)]
 )
 def test_under_a_limit_on_addresses_there_are_fewer_threads(tmp_path, limit, mib, threaded):
     data = text(30_000)

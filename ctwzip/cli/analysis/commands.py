@@ -51,7 +51,6 @@ def analyze(orders: tuple[int, ...], **shared: Any) -> None:
 
         sequence = job.read()
         depth = job.settings(len(sequence.alphabet))[0]
-        job.load_compressor()
         report = LossesReport(job.name, sequence, sorted(set(orders)), depth, job.progress)
         if job.html is not None:
             job.write("html", report.page())
@@ -270,7 +269,6 @@ def distance(**shared: Any) -> None:
         from ctwzip.sequences.reports.distances import DistancesReport
 
         sequence = job.read()
-        job.load_compressor()
         return DistancesReport(sequence, job.progress)
 
     job.run(work)

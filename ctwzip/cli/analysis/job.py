@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ctwzip import methods
 from ctwzip.cli.messages import FAILURES, explain, on_terminal, say
 from ctwzip.cli.progress import ProgressBar
 from ctwzip.cli.signals import run_guarded
@@ -19,7 +18,7 @@ from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal
 from ctwzip.files.inputs import STANDARD, STDIN_NAME
 from ctwzip.files.outputs import STDOUT_NAME, open_output
-from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS
+from ctwzip.native import loader
 
 if TYPE_CHECKING:
     from ctwzip.sequences import Model, Sequence
@@ -57,7 +56,6 @@ class Job:
     column_count: int = 1
     _targets: dict[str, Channel] = field(default_factory=dict)
     _done: float = 0.0
-    _said_compiling: bool = False
 
     def __post_init__(self) -> None:
         self._check_reading()
@@ -137,11 +135,6 @@ class Job:
             self.write("save", saved.getvalue())
         return model
 
-    def load_compressor(self) -> None:
-        """Kernels load themselves when first used; loading one early lets us explain a slow first run."""
-        if on_terminal():
-            methods.prepare(LEVELS[DEFAULT_LEVEL].recipe, False, self._announce_compilation)
-
     def write(self, option: str, data: bytes) -> None:
         self._targets[option].write(data)
 
@@ -166,7 +159,6 @@ class Job:
 
     def _run(self, work: Callable[[], "Report"]) -> "Report":
         from ctwzip.integrations.extras import needs_extra
-        from ctwzip.theory.compiled import ArrayKernel
 
         if self.plot is not None:
             with needs_extra("plot"):
@@ -182,16 +174,11 @@ class Job:
                     path, inputs, named=True, force=self.force, durable=False, metadata=None
                 )
                 self._targets[option] = stack.enter_context(opening)
-            ArrayKernel.on_compile = self._announce_compilation
+            loader.announce = self._bar.say if on_terminal() else lambda _: None
             report = work()
             if self.plot is not None:
                 self.write("plot", report.image(self._image_format))
         return report
-
-    def _announce_compilation(self) -> None:
-        if on_terminal() and not self._said_compiling:
-            self._said_compiling = True
-            self._bar.say("compiling the models for this machine; later runs start at once")
 
     def _advance(self, share: float) -> None:
         before, self._done = self._done, min(self._done + share, 1)

@@ -30,9 +30,6 @@ def compress(
 ) -> str:
     """Write one stream, and return the line for -v. While `pipe` has no next chunk, coded blocks go out."""
     verify = request.verify or request.removes
-    feedback.load_kernel(plan.recipe, decoding=False)
-    if verify:
-        feedback.load_kernel(plan.recipe)
     encoder = Encoder(
         plan, settings, target.write, annex=TarWatcher(), verify=verify, progress=feedback.progress
     )
@@ -123,7 +120,6 @@ class Operation:
             output,
             note,
             progress=self.feedback.progress,
-            announce=self.feedback.load_kernel,
             max_output=self._request.max_output,
         )
         for gap in output.lost:

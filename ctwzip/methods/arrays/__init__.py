@@ -3,6 +3,6 @@
 FROZEN since format 2, the files in `models/` included. Only the choice of stretches and forms may change.
 """
 
-from ctwzip.methods.arrays.layer import Split, declared, join, memory_needed, prepare, rest_size, split
+from ctwzip.methods.arrays.layer import Split, declared, join, memory_needed, rest_size, split
 
-__all__ = ["Split", "declared", "join", "memory_needed", "prepare", "rest_size", "split"]
+__all__ = ["Split", "declared", "join", "memory_needed", "rest_size", "split"]

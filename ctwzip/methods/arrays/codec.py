@@ -8,14 +8,14 @@ import os
 from typing import Any, NamedTuple
 
 from ctwzip.coding.loss import CHECKPOINT_BYTES, log_loss
+from ctwzip.kernels import CODE_ARRAY
 from ctwzip.methods.arrays.kernels import plan
 from ctwzip.methods.arrays.layout import MAX_FIELDS, MAX_PLANE_ITEMS, MAX_ROW_ITEMS, Array, Stretch
 from ctwzip.methods.arrays.neighbours import MAX_ROWS_UP, Neighbours
 from ctwzip.modelling.layout import Rates
-from ctwzip.native import Buffer, Kernel
+from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress, run_in_chunks
 
-MODEL = Kernel("ctwzip.methods.arrays.kernels.model", "model")
 FOLDER = os.path.join(os.path.dirname(__file__), "models")
 CHUNK = 32768  # bytes between reports of progress
 MAX_NODE_BITS, MAX_HABIT_BITS = 16, 18
@@ -131,6 +131,6 @@ class _Run:
 
         def step(start: int, end: int) -> int:
             finish = stretch is self.last and end == stretch.size and not job.decoding
-            return MODEL(start // grid.record_size, end // grid.record_size, finish, job)
+            return CODE_ARRAY(start // grid.record_size, end // grid.record_size, finish, job)
 
         return run_in_chunks(step, stretch.size, CHUNK, self.progress)

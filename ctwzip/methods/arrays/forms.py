@@ -1,11 +1,10 @@
 """The encoder's choice of each field's form."""
 
+from ctwzip.kernels import FIT_FORM
 from ctwzip.methods.arrays.kernels.plan import FRACTION, MANTISSA_BITS, Form
 from ctwzip.methods.arrays.layout import Item, Layout
-from ctwzip.native import Buffer, Kernel
+from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress
-
-FITTER = Kernel("ctwzip.methods.arrays.kernels.ranges", "fitter")
 
 # Floats are often decimals, or integer samples scaled to lie between -1 and 1.
 DENOMINATORS = sorted({*(10**n for n in range(13)), *(1 << n for n in range(24)), 255, 32767, 65535})
@@ -28,7 +27,7 @@ def fit(data: bytes, layout: Layout, progress: Progress | None = None) -> tuple[
 
 def _fit_field(data: bytes, record_size: int, start: int, item: Item, denominators: list[int]) -> Form:
     form = Buffer.of("q", Form(start, item.size, item.big_endian, item.kind))
-    FITTER(
+    FIT_FORM(
         data,
         record_size,
         form,

@@ -78,11 +78,6 @@ def memory_needed(size: int) -> int:
     return codec.memory_needed(size) + 3 * size
 
 
-def prepare(on_compile: Callable[[], None] | None = None) -> None:
-    """Load the model's kernel now. Otherwise that happens when the first array is met."""
-    codec.MODEL.load(on_compile)
-
-
 def _choose(judge: Judge, stretches: list[Stretch]) -> list[Array]:
     pools: dict[object, list[Stretch]] = {}
     for stretch in stretches:

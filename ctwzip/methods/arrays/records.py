@@ -10,14 +10,10 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ctwzip.kernels import BYTE_GAPS, BYTE_PRICE, FIELD_PRICES
 from ctwzip.methods.arrays.kernels.plan import BIT, BYTE_GAP, FLOAT, INTEGER, MAX_BYTE_GAP, Form
 from ctwzip.methods.arrays.layout import MAX_FIELDS, Item, Layout
-from ctwzip.native import Buffer, Kernel
-
-BYTE_GAPS, BYTE_PRICE, FIELD_PRICES = (
-    Kernel("ctwzip.methods.arrays.kernels.survey", factory)
-    for factory in ("byte_gaps", "byte_price", "field_prices")
-)
+from ctwzip.native import Buffer
 
 MAX_RECORD, MAX_ITEM = 128, 8
 SHORT_PROBE, PROBE, LONG_PROBE = 1024, 2048, 8192

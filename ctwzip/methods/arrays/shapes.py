@@ -2,12 +2,11 @@
 
 import itertools
 
+from ctwzip.kernels import ROW_MISSES
 from ctwzip.methods.arrays import forms
 from ctwzip.methods.arrays.layout import MAX_FIELDS, Layout, Stretch
 from ctwzip.methods.arrays.records import Reading
-from ctwzip.native import Buffer, Kernel
-
-ROW_MISSES = Kernel("ctwzip.methods.arrays.kernels.survey", "row_misses")
+from ctwzip.native import Buffer
 
 MIN_FOUND_ROW, MAX_FOUND_ROW, MIN_ROWS = 16, 16384, 6
 MAX_SURVEYED = 1 << 18  # records

@@ -1,6 +1,5 @@
 """A block's way through the engine: survey it, take out the easy pieces, filter, and model the rest."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from ctwzip.coding.varint import FieldReader
@@ -9,7 +8,7 @@ from ctwzip.methods.dictionary import remembered
 from ctwzip.methods.engine import model, profile, state, survey
 from ctwzip.methods.engine.kernels.layout import MAX_SUBSTREAMS, Shape
 from ctwzip.methods.engine.profile import Profile
-from ctwzip.methods.engine.run import KERNELS, LARGEST_KEPT_TABLE_BITS, SHAPES, Run
+from ctwzip.methods.engine.run import LARGEST_KEPT_TABLE_BITS, SHAPES, Run
 from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress
 from ctwzip.transforms import repeats, x86
@@ -56,11 +55,6 @@ class Engine(NamedTuple):
 
     def choices(self, parameter: int) -> range:
         return state.TABLE_BITS[::-1]
-
-    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
-        surveys = () if decoding else (survey.HISTOGRAM, survey.LAGS, x86.GAIN, repeats.SCAN)
-        for kernel in (KERNELS[self.shape], x86.CONVERT, *surveys):
-            kernel.load(on_compile)
 
     def encode(
         self, parameter: int, data: bytes, context: Context, progress: Progress | None

@@ -4,13 +4,14 @@ import contextlib
 from typing import NamedTuple
 
 from ctwzip.coding.loss import log_loss
+from ctwzip.kernels import ENGINES
 from ctwzip.methods.dictionary import Dictionary, is_kept, remembered
 from ctwzip.methods.engine import state as states
 from ctwzip.methods.engine import tree
 from ctwzip.methods.engine.kernels.layout import Shape, State, Tape
 from ctwzip.methods.engine.model import Model
 from ctwzip.methods.engine.profile import Profile
-from ctwzip.native import Buffer, Kernel
+from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress, run_in_chunks, silenced
 
 CHUNK = 32768
@@ -18,11 +19,6 @@ LARGEST_KEPT_TABLE_BITS = 26  # unless the caller keeps the dictionary, and so b
 
 
 SHAPES = {"fast": Shape(6, 0, 0), "default": Shape(8, 1, 4), "strong": Shape(32, 2, 8)}
-NARROW = Shape(4, 1, 4)  # of method 9's model for prose
-KERNELS = {
-    shape: Kernel("ctwzip.methods.engine.kernels.engine", "engine", *shape)
-    for shape in (*SHAPES.values(), NARROW)
-}
 
 
 class Run(NamedTuple):
@@ -55,7 +51,7 @@ class Run(NamedTuple):
 
     def advance(self, tape: Tape, state: State, progress: Progress | None) -> int:
         """Code the whole of `tape`, and return the length of its code."""
-        kernel, size = KERNELS[self.model.shape], len(tape.past) - 1 - tape.start
+        kernel, size = ENGINES[self.model.shape], len(tape.past) - 1 - tape.start
         decisions = tree.tables(self.profile.tree or self.model.tree, self.model.order)
 
         def step(start: int, end: int) -> int:

@@ -3,14 +3,12 @@
 import itertools
 import operator
 
+from ctwzip.kernels import HISTOGRAM, LAGS
 from ctwzip.methods.engine import model, tree
 from ctwzip.methods.engine.profile import Profile
 from ctwzip.methods.engine.run import Run
-from ctwzip.native import Buffer, Kernel
+from ctwzip.native import Buffer
 from ctwzip.transforms import x86
-
-HISTOGRAM = Kernel("ctwzip.methods.engine.kernels.survey", "histogram")
-LAGS = Kernel("ctwzip.methods.engine.kernels.survey", "lags")
 
 LONGEST_LAG = 4096
 SHORTEST_SURVEYED = 2048

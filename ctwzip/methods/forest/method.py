@@ -1,6 +1,5 @@
 """A block's way through the forest: take out the easy pieces, give each stretch its model, and code them."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from ctwzip.coding.varint import FieldReader
@@ -11,10 +10,10 @@ from ctwzip.methods.engine import Engine
 from ctwzip.methods.engine.method import COPIES_OF_A_BLOCK, LARGEST_RECORD
 from ctwzip.methods.engine.run import LARGEST_KEPT_TABLE_BITS
 from ctwzip.methods.engine.state import TABLE_BITS
-from ctwzip.methods.engine.survey import HISTOGRAM, LAGS, classify
+from ctwzip.methods.engine.survey import classify
 from ctwzip.methods.forest import model, plan, state, survey, wording
 from ctwzip.methods.forest.plan import Plan, Stretch
-from ctwzip.methods.forest.run import LOOP, Run
+from ctwzip.methods.forest.run import Run
 from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress
 from ctwzip.transforms import repeats, words, x86
@@ -69,12 +68,6 @@ class Forest(NamedTuple):
 
     def choices(self, parameter: int) -> range:
         return TABLE_BITS[::-1]
-
-    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
-        surveys = () if decoding else (HISTOGRAM, LAGS, x86.GAIN, repeats.SCAN)
-        for kernel in (LOOP, state.WIDEN, x86.CONVERT, *surveys):
-            kernel.load(on_compile)
-        words.prepare(decoding, on_compile)
 
     def is_better(self, stretch: Stretch, data: bytes) -> bool:
         """Is data of one kind worth the family's time, rather than the stand-in's?"""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctwzip.coding.loss import log_loss
+from ctwzip.kernels import CODE_FOREST
 from ctwzip.methods.dictionary import Dictionary, in_word_codes, is_kept, remembered
 from ctwzip.methods.engine import tree
 from ctwzip.methods.engine.run import LARGEST_KEPT_TABLE_BITS
@@ -14,10 +15,8 @@ from ctwzip.methods.forest.kernels.layout import FEATURES, Memory, Mixer, Networ
 from ctwzip.methods.forest.model import Model
 from ctwzip.methods.forest.plan import Stretch
 from ctwzip.methods.forest.state import Weights
-from ctwzip.native import Buffer, Kernel
+from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress, run_in_chunks, silenced
-
-LOOP = Kernel("ctwzip.methods.forest.kernels.loop", "loop")
 
 CHUNK = 4096
 SPARE_BYTES = 2  # features look this far past the last byte
@@ -44,7 +43,7 @@ def advance(
 
     def step(start: int, end: int) -> int:
         finish = end == left and not tape.decoding
-        return LOOP(end - start, finish, tape, chosen.constants, decisions, memory, weights)
+        return CODE_FOREST(end - start, finish, tape, chosen.constants, decisions, memory, weights)
 
     return run_in_chunks(step, stretch.length or left, CHUNK, progress)
 

@@ -1,7 +1,5 @@
 """The families of the lower levels, which leave a block to the first engine unless they do better."""
 
-from collections.abc import Callable
-
 from ctwzip.methods.base import NO_CONTEXT, Context, Encoded, Method
 from ctwzip.methods.engine.method import LARGEST_RECORD
 from ctwzip.methods.engine.model import BINARY, DIGITS, TEXT
@@ -50,11 +48,6 @@ class Lines(Forest):
     @property
     def rival(self) -> Method:
         return Words(self.stand_in)
-
-    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
-        """Most blocks go to the rival, so an encoder loads the forest only when it meets such data."""
-        prepare = super().prepare if decoding else self.rival.prepare
-        prepare(parameter, decoding, on_compile)
 
     def choose(self, residue: bytes, progress: Progress | None) -> list[Stretch]:
         stretch = Stretch(model.FAMILIES[self.family][0], len(residue), 0, survey.line_period(residue) or 1)

@@ -3,14 +3,13 @@
 from typing import NamedTuple
 
 from ctwzip.coding.loss import CHECKPOINT_BYTES
+from ctwzip.kernels import WIDEN_NETWORK
 from ctwzip.methods.engine.state import TABLE_BITS, TABLE_BYTES_PER_POSITION
 from ctwzip.methods.forest.kernels import layout
 from ctwzip.methods.forest.kernels.layout import GROUP, UNITS, Memory, Mixer, Network
 from ctwzip.methods.forest.model import HIDDEN_BYTES, OUTPUT_BYTES, Model
 from ctwzip.modelling.layout import FOLLOWER_WORDS, MATCH_BYTES
-from ctwzip.native import Buffer, Kernel
-
-WIDEN = Kernel("ctwzip.methods.forest.kernels.network", "widener")
+from ctwzip.native import Buffer
 
 TABLE_BYTES_PER_LANE = 16  # for each byte of input
 FEWEST_EXPERT_BITS, TABLE_BITS_PER_EXPERT = 10, 12
@@ -71,6 +70,6 @@ def fresh_weights(model: Model, table_bits: int) -> Weights:
         getattr(mixer, name).view[: len(first)] = first
     if model.network_path:
         with open(model.network_path, "rb") as file:
-            WIDEN(file.read(UNITS * model.embedding_rows), network.embeddings)
+            WIDEN_NETWORK(file.read(UNITS * model.embedding_rows), network.embeddings)
             network.hidden.view[:], network.outputs.view[:] = file.read(HIDDEN_BYTES), file.read()
     return Weights(mixer, network)

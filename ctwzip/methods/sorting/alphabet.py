@@ -1,8 +1,7 @@
 """Another order of the byte values, for text: contexts that begin with like characters sort side by side."""
 
-from ctwzip.native import Buffer, Kernel
-
-TRANSLATE = Kernel("ctwzip.methods.sorting.kernels.alphabet", "translator")
+from ctwzip.kernels import TRANSLATE
+from ctwzip.native import Buffer
 
 LETTERS = b"aeiouyhwrlmnsfbpdtgckqjvxz"  # vowels, then consonants roughly by sound
 ENDINGS = b"\t\r\n ,.;:!?)"  # what follows a word

@@ -10,13 +10,11 @@ from typing import NamedTuple
 from ctwzip.coding.loss import CHECKPOINT_BYTES, log_loss
 from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.errors import CorruptError
+from ctwzip.kernels import CODE_LINKED_COLUMN, CODE_PLAIN_COLUMN
 from ctwzip.methods.sorting import survey
 from ctwzip.methods.sorting.kernels.layout import FREQUENT, IMPOSSIBLE, MARGIN, STATE_BYTES, Extras, Job
 from ctwzip.native import Buffer, Kernel
 from ctwzip.native.chunked import Progress, run_in_chunks
-
-PLAIN = [Kernel("ctwzip.methods.sorting.kernels.plain", "plain", decoding) for decoding in (0, 1)]
-LINKED = Kernel("ctwzip.methods.sorting.kernels.linked", "linked")
 
 NETWORKS_PATH = os.path.join(os.path.dirname(__file__), "models", "networks.json")
 WEIGHT_UNIT = 1024  # the file holds whole multiples of its inverse
@@ -36,7 +34,7 @@ STRENGTHS = {
 
 
 def kernel_for(strength: int, decoding: bool) -> Kernel:
-    return LINKED if STRENGTHS[strength] else PLAIN[decoding]
+    return CODE_LINKED_COLUMN if STRENGTHS[strength] else CODE_PLAIN_COLUMN[decoding]
 
 
 def with_margins(size: int) -> Buffer:

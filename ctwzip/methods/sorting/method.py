@@ -1,7 +1,5 @@
 """A block's way through the method: take out noise and long repeats, filter, sort, and code the column."""
 
-from collections.abc import Callable
-
 from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.errors import CorruptError
 from ctwzip.methods.base import SORTING, Context, Encoded, Recipe
@@ -9,7 +7,7 @@ from ctwzip.methods.sorting import alphabet, column, survey
 from ctwzip.methods.sorting.kernels.layout import STATE_BYTES
 from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress
-from ctwzip.transforms import burrows_wheeler, repeats, suffixes, x86
+from ctwzip.transforms import burrows_wheeler, repeats, x86
 from ctwzip.transforms.kernels.passes import OVERREAD
 
 PIECES, CALLS, REORDERED = 1, 2, 4  # the flags in a payload's first byte
@@ -35,12 +33,6 @@ class Sorting:
 
     def choices(self, parameter: int) -> range:
         return range(parameter, parameter + 1)  # all strengths need the same memory
-
-    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
-        forward = (survey.EASE, survey.CENSUS, *suffixes.KERNELS.values(), burrows_wheeler.FORWARD)
-        for kernel in (burrows_wheeler.BACKWARD,) if decoding else forward:
-            kernel.load(on_compile)
-        column.kernel_for(parameter, decoding).load(on_compile)
 
     def encode(
         self, parameter: int, data: bytes, context: Context, progress: Progress | None

@@ -1,10 +1,8 @@
 """The encoder's choices, each from a sample of the block. A decoder needs none of this."""
 
+from ctwzip.kernels import CENSUS, EASE
 from ctwzip.methods.sorting.alphabet import LETTERS
-from ctwzip.native import Buffer, Kernel
-
-EASE = Kernel("ctwzip.methods.sorting.kernels.survey", "ease")
-CENSUS = Kernel("ctwzip.methods.sorting.kernels.survey", "census")
+from ctwzip.native import Buffer
 
 SAMPLE_SIZE = 1 << 15
 EASY_ONE_IN = 64  # with fewer bytes of noise and repeats, finding them takes longer than coding them

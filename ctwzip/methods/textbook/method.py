@@ -1,15 +1,13 @@
 """Textbook CTW as a block method. Its parameter is the depth, in bits."""
 
-from collections.abc import Callable
-
 from ctwzip.coding.loss import CHECKPOINT_BYTES, log_loss
+from ctwzip.kernels import CODE_TEXTBOOK
 from ctwzip.methods.base import MAX_DEPTH, TEXTBOOK, Context, Encoded, Recipe
 from ctwzip.methods.dictionary import Dictionary
 from ctwzip.methods.textbook.kernels import layout
-from ctwzip.native import Buffer, Kernel
+from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress, run_in_chunks, silenced
 
-KERNEL = Kernel("ctwzip.methods.textbook.kernels.ctw", "textbook")
 CHUNK = 4096
 
 
@@ -32,9 +30,6 @@ class Textbook:
 
     def choices(self, parameter: int) -> range:
         return range(parameter, parameter + 1)  # a smaller depth would be another model
-
-    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
-        KERNEL.load(on_compile)
 
     def encode(
         self, parameter: int, data: bytes, context: Context, progress: Progress | None
@@ -79,9 +74,9 @@ def _code(
     def run(decoding: bool, data: Buffer, payload: Buffer, progress: Progress | None) -> tuple[int, float]:
         checkpoint = Buffer(CHECKPOINT_BYTES)
         arguments = (decoding, depth, data, payload, checkpoint, trie)
-        return run_in_chunks(lambda *span: KERNEL(span, arguments), len(data), CHUNK, progress), log_loss(
-            checkpoint
-        )
+        return run_in_chunks(
+            lambda *span: CODE_TEXTBOOK(span, arguments), len(data), CHUNK, progress
+        ), log_loss(checkpoint)
 
     run(False, Buffer.holding(sample), Buffer(0), silenced(progress))
     return run(decoding, data, payload, progress)

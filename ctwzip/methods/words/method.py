@@ -3,7 +3,6 @@
 import functools
 import json
 import os
-from collections.abc import Callable
 from typing import NamedTuple
 
 from ctwzip.coding.varint import FieldReader, pack_varint
@@ -14,7 +13,6 @@ from ctwzip.methods.engine import Engine
 from ctwzip.methods.engine.method import LARGEST_RECORD
 from ctwzip.methods.engine.model import PROSE, TEXT, Model
 from ctwzip.methods.engine.profile import Profile
-from ctwzip.methods.engine.run import KERNELS, NARROW
 from ctwzip.methods.engine.survey import histogram, is_text, kind_of_text
 from ctwzip.methods.padding import histogram_without_padding
 from ctwzip.native import Buffer
@@ -80,11 +78,6 @@ class Words(NamedTuple):
 
     def choices(self, parameter: int) -> range:
         return ENGINE.choices(parameter)
-
-    def prepare(self, parameter: int, decoding: bool, on_compile: Callable[[], None] | None) -> None:
-        ENGINE.prepare(parameter, decoding, on_compile)
-        KERNELS[NARROW].load(on_compile)
-        words.prepare(decoding, on_compile)
 
     def encode(
         self, parameter: int, data: bytes, context: Context, progress: Progress | None

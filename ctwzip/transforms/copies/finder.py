@@ -7,13 +7,11 @@ import struct
 from collections import deque
 from typing import Generic, NamedTuple, TypeVar
 
-from ctwzip.native import Buffer, Kernel
+from ctwzip.kernels import FIND_COPIES, INDEX_ANCHORS
+from ctwzip.native import Buffer
 from ctwzip.transforms.copies.kernels import layout
 from ctwzip.transforms.copies.kernels.layout import COPY_BYTES, DICTIONARY, FIRST_EARLIER, THIS_BLOCK
 from ctwzip.transforms.copies.listing import CopyList, unmarked
-
-FIND = Kernel("ctwzip.transforms.copies.kernels.find", "finder")
-INDEX = Kernel("ctwzip.transforms.copies.kernels.anchors", "indexer")
 
 BYTES_PER_BUCKET = 64  # of the window; there is an anchor in about every 100
 CHUNK = 1 << 22  # bytes in one call of a kernel
@@ -32,7 +30,7 @@ def index(data: bytes, number: int = DICTIONARY, table: Buffer | None = None, st
     """Enter the anchors of a source into a table."""
     table, anchors = table or Buffer(table_bytes(len(data))), Buffer(16 * layout.BATCH)
     for stripe in range(start, len(data), CHUNK):
-        INDEX(data, stripe, stripe + CHUNK, number, table, anchors)
+        INDEX_ANCHORS(data, stripe, stripe + CHUNK, number, table, anchors)
     return table
 
 
@@ -84,7 +82,7 @@ class Finder(Generic[Label]):
             self._shortest_seen, self._parse, *self._scratch,
         )  # fmt: skip
         while (stripe := self._parse.view.cast("q")[layout.NEXT_STRIPE]) + layout.LOOK_AHEAD < len(block):
-            self._rows += search.copies.view[: COPY_BYTES * FIND(search, stripe + CHUNK)]
+            self._rows += search.copies.view[: COPY_BYTES * FIND_COPIES(search, stripe + CHUNK)]
 
     def close(self, block: bytes) -> Found[Label]:
         copies = CopyList(memoryview(self._rows))

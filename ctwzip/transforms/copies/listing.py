@@ -5,15 +5,11 @@ import itertools
 from collections.abc import Iterable, Sequence
 
 from ctwzip.errors import CorruptError
-from ctwzip.native import Buffer, Kernel
+from ctwzip.kernels import BORROW, CODE_COPIES, EXCHANGE, KEEP, MARK, REPEAT
+from ctwzip.native import Buffer
 from ctwzip.transforms.copies.kernels import layout
 from ctwzip.transforms.copies.kernels.layout import COPY_BYTES, THIS_BLOCK
 
-CODE = Kernel("ctwzip.transforms.copies.kernels.listing", "list_coder")
-EXCHANGE, REPEAT, BORROW, MARK, KEEP = (
-    Kernel("ctwzip.transforms.copies.kernels.apply", factory)
-    for factory in ("exchanger", "repeater", "borrower", "marker", "keeper")
-)
 LONGEST_CODED_COPY = 64  # bytes
 
 
@@ -68,7 +64,7 @@ class CopyList:
         latest = Buffer(8 * (3 * len(sizes) + layout.LIST_NUMBERS))
         counts = Buffer(8 * layout.LIST_NUMBERS * layout.NUMBER_CONTEXTS)
         self._last_of_source = latest.view.cast("q")[2::3]
-        return CODE(decoding, self._rows, Buffer.of("q", sizes), latest, counts, code)
+        return CODE_COPIES(decoding, self._rows, Buffer.of("q", sizes), latest, counts, code)
 
     def new_bytes(self, block: bytes) -> bytes:
         new = Buffer(len(block) - sum(self.lengths))

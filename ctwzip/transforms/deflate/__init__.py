@@ -6,17 +6,8 @@ back. docs/methods/deflate.md is the specification.
 FROZEN since format 2: all that `restore` runs. Which streams are opened, and how, may change.
 """
 
-from collections.abc import Callable
-
-from ctwzip.transforms.deflate import corrections, inflater, lookout, rows
 from ctwzip.transforms.deflate.opening import Opened, open_segment
 from ctwzip.transforms.deflate.restoring import memory_needed, restore
 from ctwzip.transforms.deflate.scanner import Scanner, Segment
 
-__all__ = ["Opened", "Scanner", "Segment", "memory_needed", "open_segment", "prepare", "restore"]
-
-
-def prepare(decoding: bool, on_compile: Callable[[], None] | None = None) -> None:
-    """Load all kernels of a direction now. Otherwise each is loaded when the data first needs it."""
-    for kernel in [corrections.CORRECT, rows.CONVERT] + ([] if decoding else [lookout.SCREEN, inflater.READ]):
-        kernel.load(on_compile)
+__all__ = ["Opened", "Scanner", "Segment", "memory_needed", "open_segment", "restore"]

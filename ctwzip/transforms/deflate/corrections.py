@@ -4,13 +4,13 @@ import struct
 from collections.abc import Callable, Iterator
 
 from ctwzip.errors import CorruptError
-from ctwzip.native import Buffer, Kernel
+from ctwzip.kernels import CORRECT
+from ctwzip.native import Buffer
 from ctwzip.transforms.deflate.kernels import layout
 from ctwzip.transforms.deflate.kernels.layout import Settings, Standing
 from ctwzip.transforms.deflate.parts import Stream
 from ctwzip.transforms.deflate.profiles import Profile
 
-CORRECT = Kernel("ctwzip.transforms.deflate.kernels.corrector", "corrector")
 STANDING = struct.Struct(f"{len(Standing._fields)}q")
 START = struct.Struct(f"{len(Standing._fields) + len(Settings._fields)}q")
 STEP = 1 << 13  # plain bytes a call: on the worst data, the deepest search takes a fraction of a second

@@ -3,11 +3,11 @@
 import struct
 import zlib
 
-from ctwzip.native import Buffer, Kernel
+from ctwzip.kernels import INFLATE
+from ctwzip.native import Buffer
 from ctwzip.transforms.deflate.kernels import layout
 from ctwzip.transforms.deflate.kernels.layout import Report
 
-READ = Kernel("ctwzip.transforms.deflate.kernels.search", "reader")
 REPORT = struct.Struct(f"{len(Report._fields)}q")
 
 
@@ -30,11 +30,11 @@ class Inflater:
     def bytes_for(self, data: bytes, bit: int, history: bytes, plain_size: int) -> int:
         """Return how many bytes of `data` inflate to just under `plain_size`, the history included."""
         self._plain.view[: len(history)] = history
-        READ(data, bit, len(history), self._plain.part(0, plain_size), self._script, self._state)
+        INFLATE(data, bit, len(history), self._plain.part(0, plain_size), self._script, self._state)
         return self._report().stop_bit // 8
 
     def _read(self, data: bytes, at: int, history: int) -> tuple[int, Report]:
-        return READ(data, at, history, self._plain, self._script, self._state), self._report()
+        return INFLATE(data, at, history, self._plain, self._script, self._state), self._report()
 
     def _report(self) -> Report:
         return Report(*REPORT.unpack_from(self._state.view))

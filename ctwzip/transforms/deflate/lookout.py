@@ -2,12 +2,10 @@
 
 import zlib
 
-from ctwzip.native import Kernel
+from ctwzip.kernels import SCREEN_STREAMS
 from ctwzip.transforms.deflate.inflater import Inflater
 from ctwzip.transforms.deflate.kernels import layout
 from ctwzip.transforms.deflate.kernels.layout import CHANCE_BYTES, CHANCE_OUTPUT
-
-SCREEN = Kernel("ctwzip.transforms.deflate.kernels.wrappers", "screen")
 
 # Text has a zlib header by chance now and then, as in "(S". Python may dismiss so many of those.
 FREE_DISMISSALS, BYTES_PER_DISMISSAL = 64, 1 << 13
@@ -27,7 +25,7 @@ class Lookout:
         """
         at = 0
         while self._inflater is None:
-            at = SCREEN(data, at)
+            at = SCREEN_STREAMS(data, at)
             if len(data) - at < (layout.SIGNATURE_BYTES if final else CHANCE_BYTES):
                 self._passed += at
                 return len(data) if final else at, False

@@ -4,10 +4,10 @@ import struct
 
 from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.errors import CorruptError
-from ctwzip.native import Buffer, Kernel
+from ctwzip.kernels import FILTER_ROWS
+from ctwzip.native import Buffer
 from ctwzip.transforms.deflate.parts import Image, Part, Rows, RowsRest
 
-CONVERT = Kernel("ctwzip.transforms.deflate.kernels.filters", "converter")
 IHDR = struct.Struct(">4x4sIIBBxxB")
 CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}  # by colour type
 # Where an interlaced image's passes start, and their steps: (left, top, across, down).
@@ -54,7 +54,7 @@ def unfilter(data: bytes, start: int, rest: RowsRest) -> tuple[list[Part], RowsR
         kinds, pixels = rows[: size : width + 1], Buffer(height * width)
         if max(kinds, default=0) > LAST_FILTER:
             break
-        CONVERT(False, width, step, kinds, pixels, rows)
+        FILTER_ROWS(False, width, step, kinds, pixels, rows)
         if (end := start + size - len(carry)) > start:
             record = pack_varint(len(carry)) + pack_varint(width) + pack_varint(step) + kinds
             parts.append(
@@ -84,5 +84,5 @@ def refilter(content: bytes, record: FieldReader) -> bytes:
 
 def filtered(pixels: bytes, width: int, step: int, kinds: bytes) -> bytes:
     rows = Buffer(len(pixels) + len(kinds))
-    CONVERT(True, width, step, kinds, pixels, rows)
+    FILTER_ROWS(True, width, step, kinds, pixels, rows)
     return bytes(rows.view)

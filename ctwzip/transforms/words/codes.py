@@ -2,15 +2,12 @@
 
 import functools
 import os
-from collections.abc import Callable
 
 from ctwzip.errors import CorruptError
-from ctwzip.native import Buffer, Kernel
+from ctwzip.kernels import INDEX_WORDS, RESTORE_WORDS, SHORTEN_WORDS
+from ctwzip.native import Buffer
 from ctwzip.transforms.words.layout import CODES, KEY_SLOTS, Index
 
-INDEX, SHORTEN, RESTORE = (
-    Kernel("ctwzip.transforms.words.kernels", name) for name in ("indexer", "shortener", "restorer")
-)
 VOCABULARY = os.path.join(os.path.dirname(__file__), "vocabulary.txt")
 MAX_GROWTH = 2  # if every byte needs an escape
 MEMORY = 1 << 20  # a codebook takes less
@@ -21,25 +18,20 @@ class Codebook:
 
     def __init__(self, vocabulary: bytes) -> None:
         self._index = Index(vocabulary, Buffer(4 * CODES), Buffer(8 * KEY_SLOTS), Buffer(4 * KEY_SLOTS))
-        INDEX(self._index)
+        INDEX_WORDS(self._index)
 
     def shorten(self, plain: bytes | Buffer) -> Buffer:
         coded = Buffer(MAX_GROWTH * len(plain))
-        return coded.part(0, SHORTEN(self._index, plain, coded))
+        return coded.part(0, SHORTEN_WORDS(self._index, plain, coded))
 
     def saving(self, plain: bytes) -> int:
         return len(plain) - len(self.shorten(plain))
 
     def restore(self, coded: bytes | Buffer, plain: Buffer) -> int:
         """Write to the start of `plain`, and return how many bytes that were."""
-        if (size := RESTORE(self._index, coded, plain)) < 0:
+        if (size := RESTORE_WORDS(self._index, coded, plain)) < 0:
             raise CorruptError("a block's word codes are malformed, or stand for too many bytes")
         return size
-
-
-def prepare(decoding: bool, on_compile: Callable[[], None] | None) -> None:
-    for kernel in (INDEX, SHORTEN, RESTORE) if decoding else (INDEX, SHORTEN):  # a dictionary is shortened
-        kernel.load(on_compile)
 
 
 @functools.cache

@@ -52,7 +52,7 @@ def test_ordinary_bytes_are_passed_on_at_once():
 
 
 def test_text_does_not_load_the_inflater(through, monkeypatch):
-    monkeypatch.setattr(inflater, "READ", None)
+    monkeypatch.setattr(inflater, "INFLATE", None)
     data = b"".join(text(9000, seed) + b"(See x^2.) PK " for seed in range(20))
     assert through(data).plain == data
 

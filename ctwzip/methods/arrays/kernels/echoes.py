@@ -6,8 +6,8 @@ Errors are in units of the usual error. The filters learn by normalised least me
 import numpy as np
 
 from ctwzip.methods.arrays.kernels.plan import ECHO_TAPS, ECHO_WIDTH
-from ctwzip.methods.arrays.kernels.primitives import clamp, inner
-from ctwzip.native.jit import Struct
+from ctwzip.methods.arrays.kernels.primitives import clamp
+from ctwzip.native.jit import Struct, kernel
 from ctwzip.native.simd import load, store, to_floats, total, zeros
 
 ROWS = ECHO_TAPS // ECHO_WIDTH
@@ -15,7 +15,7 @@ MAX_ERROR = 16.0
 LEAST_ENERGY = 16.0
 
 
-@inner
+@kernel
 def listen(field: Struct, scratch: Struct, tuning: Struct) -> None:
     """Leave each filter's prediction in the scratch, and the energy of what it heard."""
     like, errors = zeros(ECHO_WIDTH), field.errors[-field.count & ECHO_TAPS - 1 :]
@@ -30,7 +30,7 @@ def listen(field: Struct, scratch: Struct, tuning: Struct) -> None:
         scratch.echoes[which], scratch.energies[which] = total(sums), total(squares)
 
 
-@inner
+@kernel
 def adapt(field: Struct, scratch: Struct, tuning: Struct, error: float) -> None:
     """Learn from the error that came, and remember it."""
     like, errors = zeros(ECHO_WIDTH), field.errors[-field.count & ECHO_TAPS - 1 :]

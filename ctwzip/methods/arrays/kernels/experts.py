@@ -4,9 +4,9 @@ from ctwzip.methods.arrays.kernels import guesses
 from ctwzip.methods.arrays.kernels.guesses import BEST, WEST
 from ctwzip.methods.arrays.kernels.mixer import log2
 from ctwzip.methods.arrays.kernels.plan import FLOAT, GUESSES, LANES, MAX_CODE, Job
-from ctwzip.methods.arrays.kernels.primitives import clamp, inner
+from ctwzip.methods.arrays.kernels.primitives import clamp
 from ctwzip.methods.arrays.kernels.values import WILD, code_near, real_of
-from ctwzip.native.jit import Array, Struct
+from ctwzip.native.jit import Array, Struct, kernel
 from ctwzip.native.simd import Floats, bits_of, join, least, load, most, narrowed, store, where, zeros
 
 FAST_LIMIT, SLOW_LIMIT, LEVEL_LIMIT = 4096.0, 256.0, 1024.0
@@ -16,23 +16,23 @@ MASS_NOISE = 1 / (1 << 16)  # a smaller share of a tail is lost in rounding
 LEAST_MASS = 1 / (1 << 100)
 
 
-@inner
+@kernel
 def errors_at(job: Job, at: int) -> Floats:
     errors = load(job.past.errors, at & len(job.past.errors) // GUESSES - 1, zeros(GUESSES))
     return join(errors, errors)
 
 
-@inner
+@kernel
 def keep_errors(job: Job, at: int, errors: Floats) -> None:
     store(job.past.errors, at & len(job.past.errors) // GUESSES - 1, errors)
 
 
-@inner
+@kernel
 def tuned(lanes: Array) -> Floats:
     return load(lanes, 0, zeros(LANES))
 
 
-@inner
+@kernel
 def forecast(job: Job, at: int, number: int) -> None:
     """Set each expert's centre and scale."""
     field, scratch, form, tuning = job.fields[number], job.scratch[0], job.forms[number], job.tuning[0]
@@ -58,7 +58,7 @@ def forecast(job: Job, at: int, number: int) -> None:
     store(scratch.sharpness, 0, 1.0 / scales)
 
 
-@inner
+@kernel
 def tails(job: Job, edge: float) -> tuple[Floats, Floats]:
     """Return each expert's distribution function at `edge` as a step, 0 or 1, and what to add to it.
 
@@ -73,17 +73,17 @@ def tails(job: Job, edge: float) -> tuple[Floats, Floats]:
     return where(is_below, 0.0, 1.0), where(is_below, tail, 0.0 - tail)
 
 
-@inner
+@kernel
 def edge_below(code: int, form: Struct) -> float:
     return real_of(code, form) - (0.0 if form.kind == FLOAT else 0.5)
 
 
-@inner
+@kernel
 def edge_above(code: int, form: Struct) -> float:
     return real_of(min(code, MAX_CODE - 1) + 1, form) if form.kind == FLOAT else real_of(code, form) + 0.5
 
 
-@inner
+@kernel
 def logits(low: tuple[Floats, Floats], middle: tuple[Floats, Floats], high: tuple[Floats, Floats]) -> Floats:
     """Return each expert's log odds for the upper part of an interval, given the `tails` at its edges."""
     noise = most(middle[1], 0.0 - middle[1]) * MASS_NOISE + LEAST_MASS
@@ -92,7 +92,7 @@ def logits(low: tuple[Floats, Floats], middle: tuple[Floats, Floats], high: tupl
     return log2(upper / lower)
 
 
-@inner
+@kernel
 def learn_from(job: Job, at: int, number: int, real: float) -> None:
     """Teach the regressions and the scales the item's real."""
     field, scratch, tuning = job.fields[number], job.scratch[0], job.tuning[0]

@@ -2,10 +2,10 @@
 
 from ctwzip.methods.arrays.kernels import echoes
 from ctwzip.methods.arrays.kernels.plan import GUESSES, SHORT_TERMS, TERMS, Job
-from ctwzip.methods.arrays.kernels.primitives import clamp, inner
+from ctwzip.methods.arrays.kernels.primitives import clamp
 from ctwzip.methods.arrays.kernels.regression import predict, regress
 from ctwzip.methods.arrays.kernels.values import WILD, real_of
-from ctwzip.native.jit import Struct
+from ctwzip.native.jit import Struct, kernel
 from ctwzip.native.simd import (
     Floats,
     Ints,
@@ -26,23 +26,23 @@ LEVEL_TERM, CONSTANT_TERM = 1, 2
 FAR_ECHO, NEAR_ECHO, BY_SHORT, BY_SLOW = range(1, 5)  # the first corrections; plain guesses give the others
 
 
-@inner
+@kernel
 def reals_at(job: Job, at: int, distances: Ints) -> Floats:
     store(job.scratch[0].places, 0, (at - distances) & (len(job.past.reals) - 1))
     return gather(job.past.reals, job.scratch[0].places, 0, distances)
 
 
-@inner
+@kernel
 def previous_real(job: Job, at: int) -> float:
     return float(job.past.reals[at - len(job.forms) & len(job.past.reals) - 1])
 
 
-@inner
+@kernel
 def usual_error(field: Struct) -> float:
     return float(field.slow_error[LONG] + 1 / WILD)
 
 
-@inner
+@kernel
 def find_terms(job: Job, at: int, number: int) -> Floats:
     like = zeros(TERMS)
     minuends, subtrahends = load(job.taps.minuends, number, like), load(job.taps.subtrahends, number, like)
@@ -52,7 +52,7 @@ def find_terms(job: Job, at: int, number: int) -> Floats:
     return with_lane(terms, CONSTANT_TERM, 1.0)
 
 
-@inner
+@kernel
 def plain_guesses(job: Job, at: int, number: int) -> Floats:
     like, taps = zeros(GUESSES), job.taps.guesses
     slopes = reals_at(job, at, load(taps, 3 * number + 1, like))
@@ -60,7 +60,7 @@ def plain_guesses(job: Job, at: int, number: int) -> Floats:
     return reals_at(job, at, load(taps, 3 * number, like)) + slopes
 
 
-@inner
+@kernel
 def guess(job: Job, at: int, number: int) -> None:
     """Set the experts' centres."""
     field, scratch, form = job.fields[number], job.scratch[0], job.forms[number]
@@ -83,7 +83,7 @@ def guess(job: Job, at: int, number: int) -> None:
     store(scratch.centres, 0, join(guesses, guesses))
 
 
-@inner
+@kernel
 def learn(job: Job, at: int, number: int, real: float) -> None:
     """Teach the echoes and the regressions the item's real, before the field counts it."""
     field, scratch, tuning, like = job.fields[number], job.scratch[0], job.tuning[0], zeros(TERMS)

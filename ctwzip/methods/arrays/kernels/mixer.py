@@ -5,8 +5,8 @@ The weights are a tuned vector plus three learnt rows, which the situation selec
 
 import numpy as np
 
-from ctwzip.methods.arrays.kernels.primitives import clamp, inner, single_of
-from ctwzip.native.jit import Array, Struct
+from ctwzip.methods.arrays.kernels.primitives import clamp, single_of
+from ctwzip.native.jit import Array, Struct, kernel
 from ctwzip.native.simd import Floats, bits_of, least, load, most, store, to_floats, total
 
 MANTISSA = 23
@@ -17,7 +17,7 @@ MAX_INPUT, MAX_LOGIT = 16.0, np.float32(22)
 SELECTORS = 3
 
 
-@inner
+@kernel
 def log2(ratio: Floats) -> Floats:
     """Read a logarithm off the bit pattern, since libm's differs between machines."""
     bits = bits_of(ratio)
@@ -26,7 +26,7 @@ def log2(ratio: Floats) -> Floats:
     return least(most(logarithm, -MAX_INPUT), MAX_INPUT)
 
 
-@inner
+@kernel
 def squash(logit: Floats) -> Floats:
     bits = ONE - int(clamp(logit, -MAX_LOGIT, MAX_LOGIT) * np.float32(OCTAVE))
     fraction = np.float32(bits & OCTAVE - 1) * np.float32(1 / OCTAVE)
@@ -34,7 +34,7 @@ def squash(logit: Floats) -> Floats:
     return np.float32(1) / (np.float32(1) + single_of(bits & -OCTAVE) * (np.float32(1) + bent))
 
 
-@inner
+@kernel
 def mix(field: Struct, first_weights: Floats, rows: Array, inputs: Floats) -> Floats:
     weights = first_weights
     for selector in range(SELECTORS):
@@ -42,7 +42,7 @@ def mix(field: Struct, first_weights: Floats, rows: Array, inputs: Floats) -> Fl
     return squash(total(weights * inputs))
 
 
-@inner
+@kernel
 def descend(field: Struct, tuning: Struct, rows: Array, inputs: Floats, error: Floats) -> None:
     """Take a gradient step. A row learns fast at first, and slows as its squared errors add up."""
     gradient = inputs * load(tuning.input_rates, 0, inputs)

@@ -11,10 +11,21 @@ from ctwzip.methods.arrays.kernels import experts, state, trees, values
 from ctwzip.methods.arrays.kernels.guesses import BEST, previous_real
 from ctwzip.methods.arrays.kernels.mixer import descend, log2, mix
 from ctwzip.methods.arrays.kernels.plan import GUESSES, LANES, Grid, Job, Past, Taps
-from ctwzip.methods.arrays.kernels.primitives import bits_of_double, blend, clamp, inner
+from ctwzip.methods.arrays.kernels.primitives import bits_of_double, blend, clamp
 from ctwzip.methods.arrays.kernels.values import code_near
 from ctwzip.modelling.nodes import learn, weigh_depths
-from ctwzip.native.jit import BYTES, FLOATS, INTS, LONGS, NUMBER, Entry, count_ones, group, leading_zeros
+from ctwzip.native.jit import (
+    BYTES,
+    FLOATS,
+    INTS,
+    LONGS,
+    NUMBER,
+    Entry,
+    count_ones,
+    group,
+    kernel,
+    leading_zeros,
+)
 from ctwzip.native.simd import Floats, Ints, join, lane_bits, load, to_floats, zeros
 
 # The questions that are not steps of the search. Steps are told apart by their width, from FIRST_STEP on.
@@ -30,7 +41,7 @@ MAX_RUN = 255
 LINE_LEVELS = 3  # eight nodes fill a cache line
 
 
-@inner
+@kernel
 def transmit(job: Job, prediction: Floats, bit: int) -> int:
     """Here model and coder meet: a probability goes in, and a bit comes out."""
     coder, likelihood = resume(job.checkpoint[0], job.decoding, job.payload)
@@ -39,7 +50,7 @@ def transmit(job: Job, prediction: Floats, bit: int) -> int:
     return bit
 
 
-@inner
+@kernel
 def decide(
     job: Job,
     number: int,
@@ -72,7 +83,7 @@ def decide(
     return bit
 
 
-@inner
+@kernel
 def ask(job: Job, number: int, kind: int, key: int, answer: bool) -> bool:
     """Code a question about which the experts say nothing. `key` tells the trees of values what it asks."""
     detail = FIRST_STEP + top_bit(job.scratch[0].run) if kind == IS_HABIT else kind
@@ -81,24 +92,24 @@ def ask(job: Job, number: int, kind: int, key: int, answer: bool) -> bool:
     return decide(job, number, kind, FLAG_DETAILS + detail, keys, keys, NO_CELL, bias, int(answer)) == 1
 
 
-@inner
+@kernel
 def top_bit(number: int) -> int:
     return int(63 - leading_zeros(number | 1))
 
 
-@inner
+@kernel
 def exponent_of(real: float) -> int:
     return int(bits_of_double(real) >> 52) - values.DOUBLE_BIAS
 
 
-@inner
+@kernel
 def roundest(low: int, high: int) -> tuple[int, int]:
     """Return how many zero bits end the roundest number above `low` and up to `high`, and that number."""
     level = top_bit(low ^ high)
     return level, high >> level << level if level < 63 else 0
 
 
-@inner
+@kernel
 def spell_out(job: Job, low: int, high: int, code: int) -> int:
     """Finish a search with even odds at every step."""
     while low < high:
@@ -108,7 +119,7 @@ def spell_out(job: Job, low: int, high: int, code: int) -> int:
     return low
 
 
-@inner
+@kernel
 def search(job: Job, number: int, low: int, high: int, code: int, broke_habit: bool) -> int:
     """Halve the interval that holds the code, always at its roundest number, until one code is left."""
     scratch, form = job.scratch[0], job.forms[number]
@@ -153,7 +164,7 @@ def search(job: Job, number: int, low: int, high: int, code: int, broke_habit: b
     return low
 
 
-@inner
+@kernel
 def narrow(job: Job, number: int, code: int) -> tuple[int, int]:
     """Spare the search its first steps: ask whether the code is in a window around the best guess."""
     scratch, form = job.scratch[0], job.forms[number]
@@ -171,13 +182,13 @@ def narrow(job: Job, number: int, code: int) -> tuple[int, int]:
     return form.low, low - 1
 
 
-@inner
+@kernel
 def mark_of(deviation: float) -> int:
     size = int(abs(deviation) > 0.5) + int(abs(deviation) > 1.5) + int(abs(deviation) > 4)
     return FIRST_DEVIATION + 3 + (size if deviation > 0 else -size)
 
 
-@inner
+@kernel
 def code_item(job: Job, at: int, number: int, record: int) -> None:
     form, field, scratch, past = job.forms[number], job.fields[number], job.scratch[0], job.past
     bits = 0 if job.decoding else values.read_bits(job.data, record, form)
@@ -217,7 +228,7 @@ def code_item(job: Job, at: int, number: int, record: int) -> None:
         )
 
 
-@inner
+@kernel
 def code_records(first: int, end: int, finish: bool, job: Job) -> int:
     """Code records `first` to `end`, and return the code's length so far."""
     fields = len(job.forms)

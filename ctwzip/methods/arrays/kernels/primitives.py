@@ -1,17 +1,12 @@
 """The operations that the model needs and numba lacks."""
 
-from typing import Any, cast
+from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 
-from ctwzip.native.jit import OPTIONS, Function, intrinsic
+from ctwzip.native.jit import intrinsic, kernel
 from ctwzip.native.simd import INT32, INT64, Lanes, lane_addresses, shuffle
-
-
-def inner(function: Function) -> Function:
-    """Like `kernel`, but not callable from Python: unpacking a Job for that would double the compile time."""
-    return cast(Function, njit(no_cfunc_wrapper=True, no_cpython_wrapper=True, **OPTIONS)(function))
 
 
 def _reinterpretation(source: Any, target: Any) -> Any:
@@ -59,14 +54,14 @@ def scatter_pairs(_: Any, array: Any, indices: Any, offset: Any, first: Any, sec
     return types.void(array, indices, types.int64, first, second), emit
 
 
-@inner
+@kernel
 def clamp(value: Any, low: Any, high: Any) -> Any:
     """In this order the comparisons turn even a NaN into `low`."""
     value = value if value > low else low
     return value if value < high else high
 
 
-@inner
+@kernel
 def blend(seed: int, value: int) -> int:
     """Hash `value` into `seed`."""
     mixed = (seed + value + 1) * -0x61C8864680B583EB  # 2^64 over the golden ratio

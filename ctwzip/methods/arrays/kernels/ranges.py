@@ -1,7 +1,7 @@
 """The encoder's look at one field: its extremes, and whether its values lie on a coarser grid."""
 
 from ctwzip.methods.arrays.kernels.plan import FLOAT, FRACTION, INTEGER, MAX_CODE, MAX_STEP, SIGNED, UNSIGNED
-from ctwzip.methods.arrays.kernels.primitives import blend, inner
+from ctwzip.methods.arrays.kernels.primitives import blend
 from ctwzip.methods.arrays.kernels.state import FORMS
 from ctwzip.methods.arrays.kernels.values import (
     bits_of_code,
@@ -11,13 +11,13 @@ from ctwzip.methods.arrays.kernels.values import (
     read_bits,
     real_of,
 )
-from ctwzip.native.jit import BYTES, LONGS, NUMBER, Array, Entry, Struct
+from ctwzip.native.jit import BYTES, LONGS, NUMBER, Array, Entry, Struct, kernel
 
 GAP_SHARE = 0.5  # an extreme this far from all others, as a share of their range, means "no data"
 FAVOUR_SHARE, ODD_SHARE = 0.02, 0.1  # of the items: with more bias than this, fine detail is no noise
 
 
-@inner
+@kernel
 def find_sign(data: Array, record_size: int, form: Struct) -> None:
     """Take the reading in which fewer items jump by half their range."""
     half, previous, votes = magnitude_mask(form), read_bits(data, 0, form), 0
@@ -29,7 +29,7 @@ def find_sign(data: Array, record_size: int, form: Struct) -> None:
     form.kind = SIGNED if votes > 0 or form.size == 8 else UNSIGNED
 
 
-@inner
+@kernel
 def find_hole(data: Array, record_size: int, form: Struct) -> None:
     """Take the first NaN or infinity, or else an extreme that recurs and stands apart."""
     low = next_low = MAX_CODE
@@ -56,12 +56,12 @@ def find_hole(data: Array, record_size: int, form: Struct) -> None:
         form.hole = form.hole << 64 - 8 * form.size >> 64 - 8 * form.size
 
 
-@inner
+@kernel
 def is_hole(bits: int, form: Struct) -> bool:
     return bool(form.has_hole and bits == form.hole)
 
 
-@inner
+@kernel
 def find_step(data: Array, record_size: int, form: Struct) -> None:
     """Take the greatest common divisor of the integers' differences."""
     step, first, has_first = 0, 0, False
@@ -81,7 +81,7 @@ def find_step(data: Array, record_size: int, form: Struct) -> None:
         form.step, form.remainder = step, first % step
 
 
-@inner
+@kernel
 def first_misfit(data: Array, record_size: int, form: Struct, start: int, end: int) -> int:
     for record in range(start, end):
         bits = read_bits(data, record * record_size, form)
@@ -90,7 +90,7 @@ def first_misfit(data: Array, record_size: int, form: Struct, start: int, end: i
     return end
 
 
-@inner
+@kernel
 def find_denominator(data: Array, record_size: int, form: Struct, denominators: Array) -> None:
     """Take the first over which every float is a whole number."""
     misfit, records, form.kind = 0, len(data) // record_size, FRACTION
@@ -104,7 +104,7 @@ def find_denominator(data: Array, record_size: int, form: Struct, denominators: 
     form.kind, form.step = FLOAT, 1
 
 
-@inner
+@kernel
 def favour(seen: Array, value: int) -> int:
     """Return 1 if `value` was seen before and the next number was not, or -1 the other way round."""
     place, next_place = blend(0, value) & len(seen) - 1, blend(1, value) & len(seen) - 1
@@ -113,7 +113,7 @@ def favour(seen: Array, value: int) -> int:
     return verdict
 
 
-@inner
+@kernel
 def find_noise(data: Array, record_size: int, form: Struct, seen: Array) -> None:
     """Fine detail is noise unless some codes or steps recur more than their neighbours, or few are odd."""
     codes, steps = seen[: len(seen) // 2], seen[len(seen) // 2 :]
@@ -127,7 +127,7 @@ def find_noise(data: Array, record_size: int, form: Struct, seen: Array) -> None
     form.is_noisy = max(by_code, by_step) < FAVOUR_SHARE * count and abs(2 * odd - count) < ODD_SHARE * count
 
 
-@inner
+@kernel
 def find_range(data: Array, record_size: int, form: Struct) -> None:
     low, high = MAX_CODE, ~MAX_CODE
     for record in range(len(data) // record_size):
@@ -138,7 +138,7 @@ def find_range(data: Array, record_size: int, form: Struct) -> None:
     form.low, form.high = (low, high) if low <= high else (0, 0)
 
 
-@inner
+@kernel
 def fit_form(data: Array, record_size: int, forms: Array, denominators: Array, seen: Array) -> int:
     """Fill in a form that has only its start, size, byte order and kind."""
     form = forms[0]

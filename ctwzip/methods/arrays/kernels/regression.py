@@ -4,8 +4,8 @@ A fit is a square: its first row holds the coefficients, and the others the sums
 """
 
 from ctwzip.methods.arrays.kernels.plan import FIRST_DIFFERENCE
-from ctwzip.methods.arrays.kernels.primitives import clamp, inner
-from ctwzip.native.jit import Array
+from ctwzip.methods.arrays.kernels.primitives import clamp
+from ctwzip.native.jit import Array, kernel
 from ctwzip.native.simd import Floats, Ints, load, store, total
 
 DIAGONAL_GAIN = 1 + 1 / (1 << 32)  # keeps the pivots positive where terms depend on each other
@@ -14,19 +14,19 @@ PERIOD, FADING, RIDGE = range(3)  # a regression's pace
 MAX_COEFFICIENT = 65536.0
 
 
-@inner
+@kernel
 def predict(fit: Array, terms: Floats) -> float:
     return float(total(terms * load(fit, 0, terms)))
 
 
-@inner
+@kernel
 def observe(fit: Array, terms: Array, weight: float, like: Ints, size: int) -> None:
     weighted = load(terms, 0, like) * weight
     for row in range(1, size):
         store(fit, row, load(fit, row, like) + weighted * terms[row])
 
 
-@inner
+@kernel
 def solve(fit: Array, work: Array, pace: Array, like: Ints, size: int) -> None:
     """Solve the normal equations by Gaussian elimination, and let the moments fade."""
     for row in range(1, size):
@@ -48,7 +48,7 @@ def solve(fit: Array, work: Array, pace: Array, like: Ints, size: int) -> None:
         fit[row] = clamp(rest, -MAX_COEFFICIENT, MAX_COEFFICIENT)
 
 
-@inner
+@kernel
 def regress(
     fit: Array, pace: Array, terms: Array, lesson: tuple[float, int, Array], like: Ints, size: int
 ) -> None:

@@ -4,10 +4,10 @@ import numpy as np
 from numba import types
 
 from ctwzip.methods.arrays.kernels.plan import BIT, BYTE_GAP, FLOAT, IMPLAUSIBLE, MAX_BYTE_GAP
-from ctwzip.methods.arrays.kernels.primitives import bits_of_double, double_of, inner
+from ctwzip.methods.arrays.kernels.primitives import bits_of_double, double_of
 from ctwzip.methods.arrays.kernels.state import FORMS
 from ctwzip.methods.arrays.kernels.values import WILD, code_of, is_wild, read_bits, real_of
-from ctwzip.native.jit import BYTES, INTS, LONGS, NUMBER, Array, Entry, Struct
+from ctwzip.native.jit import BYTES, INTS, LONGS, NUMBER, Array, Entry, Struct, kernel
 
 DOUBLES = types.float64[::1]
 RESIDUAL_BITS = 3  # what a residual costs beyond its logarithm: its sign, and not knowing its size
@@ -17,12 +17,12 @@ MAX_DENOMINATOR = 10**7
 MAX_ROW_MISS = 3.0  # in mean steps
 
 
-@inner
+@kernel
 def log2(value: float) -> int:
     return int(bits_of_double(value) - bits_of_double(1.0)) // ((1 << 52) // BIT)
 
 
-@inner
+@kernel
 def compare_bytes(probe: Array, gaps: Array) -> int:
     """For every lag, add up how far the bytes are from those so many before."""
     for lag in range(1, len(gaps)):
@@ -35,7 +35,7 @@ def compare_bytes(probe: Array, gaps: Array) -> int:
     return 0
 
 
-@inner
+@kernel
 def price_bytes(probe: Array, record_size: int, counts: Array, followers: Array) -> int:
     """Estimate a general method's cost: a byte is free if it followed the same three before.
 
@@ -55,13 +55,13 @@ def price_bytes(probe: Array, record_size: int, counts: Array, followers: Array)
     return cost
 
 
-@inner
+@kernel
 def step_between(earlier: int, later: int, form: Struct) -> int:
     spare = 64 - 8 * form.size
     return int(later - earlier << spare >> spare)
 
 
-@inner
+@kernel
 def common_step(probe: Array, record_size: int, records: int, form: Struct) -> int:
     step, first = 0, read_bits(probe, 0, form)
     for record in range(1, records):
@@ -73,7 +73,7 @@ def common_step(probe: Array, record_size: int, records: int, form: Struct) -> i
     return max(step, 1)
 
 
-@inner
+@kernel
 def is_plausible(probe: Array, record_size: int, records: int, form: Struct) -> bool:
     """Integers, read as floats, are mostly far too small or too large."""
     votes = 0
@@ -84,7 +84,7 @@ def is_plausible(probe: Array, record_size: int, records: int, form: Struct) -> 
     return votes > 0
 
 
-@inner
+@kernel
 def power_of_ten(probe: Array, record_size: int, records: int, form: Struct) -> int:
     """Return a small power of ten that makes all the floats nearly whole, or 0."""
     denominator, precision = 1, 1 / (1 << (23 if form.size == 4 else 52))
@@ -100,13 +100,13 @@ def power_of_ten(probe: Array, record_size: int, records: int, form: Struct) -> 
     return denominator
 
 
-@inner
+@kernel
 def price_residual(residual: float, unit: int) -> int:
     size = log2(abs(residual)) - unit
     return size + RESIDUAL_BITS * BIT if size >= -BIT else 0
 
 
-@inner
+@kernel
 def price_field(probe: Array, record_size: int, records: int, form: Struct, each: Array) -> int:
     """Estimate the cost of a field with the best of three predictors.
 
@@ -146,7 +146,7 @@ def price_field(probe: Array, record_size: int, records: int, form: Struct, each
     return min(by_value, by_slope, by_average) + doubt
 
 
-@inner
+@kernel
 def price_fields(
     probe: Array, record_size: int, records: int, forms: Array, costs: Array, each: Array
 ) -> int:
@@ -155,7 +155,7 @@ def price_fields(
     return 0
 
 
-@inner
+@kernel
 def compare_rows(data: Array, record_size: int, forms: Array, points: int, work: Array, misses: Array) -> int:
     """For every row length, add up how badly the record so many before predicts a field, at some points.
 

@@ -8,10 +8,10 @@ distribution, and learns the true shape of that.
 import numpy as np
 
 from ctwzip.methods.arrays.kernels.plan import LANES, NEAR, Job
-from ctwzip.methods.arrays.kernels.primitives import blend, gather_pairs, inner, scatter_pairs
+from ctwzip.methods.arrays.kernels.primitives import blend, gather_pairs, scatter_pairs
 from ctwzip.modelling.layout import Rates
 from ctwzip.modelling.nodes import Nodes
-from ctwzip.native.jit import Struct
+from ctwzip.native.jit import Struct, kernel
 from ctwzip.native.simd import Floats, Ints, least, load, most, store, to_floats, to_ints, where, zeros
 
 # The lanes at which the trees start.
@@ -25,13 +25,13 @@ ESTIMATE_MARGIN = 16
 FAMILIARITY_RATE = 1 / 1024
 
 
-@inner
+@kernel
 def lanes_in(job: Job, lanes: int) -> Ints:
     """Turn a set of lanes, one bit each, into a vector that is not zero in just those."""
     return (lanes >> load(job.scratch[0].lane_numbers, 0, zeros(LANES))) & 1
 
 
-@inner
+@kernel
 def find_contexts(job: Job, at: int, number: int) -> int:
     """Hash every lane's context, and return the deepest hash in full. `neighbours.py` names the items."""
     scratch, past = job.scratch[0], job.past
@@ -70,19 +70,19 @@ def find_contexts(job: Job, at: int, number: int) -> int:
     return deep
 
 
-@inner
+@kernel
 def by_tree(job: Job, by_value: int, by_offset: int, by_shape: int) -> Ints:
     others = where(lanes_in(job, -1 << SHAPES), zeros(LANES) + by_shape, by_offset)
     return where(lanes_in(job, -1 << OFFSETS), others, by_value)
 
 
-@inner
+@kernel
 def scramble(contexts: Ints, keys: Ints) -> Ints:
     mixed = (contexts ^ keys) * LANE_MULTIPLIER
     return (mixed ^ (mixed >> 15)) * LANE_MULTIPLIER
 
 
-@inner
+@kernel
 def find_nodes(job: Job, keys: Ints, line_keys: Ints, cell: int) -> tuple[Nodes, Ints]:
     """Return the nodes and their checks, and leave their places in the scratch. Each lane has a table."""
     scratch, size = job.scratch[0], len(job.nodes) // (2 * LANES)
@@ -100,12 +100,12 @@ def find_nodes(job: Job, keys: Ints, line_keys: Ints, cell: int) -> tuple[Nodes,
     return Nodes(second, estimate, weight, second, to_floats(second & 65535) * (1 / VISIT_UNIT)), checks
 
 
-@inner
+@kernel
 def fixed(fraction: Floats, unit: int, margin: int) -> Ints:
     return least(most(to_ints(fraction * unit + 0.5), margin), unit - margin)
 
 
-@inner
+@kernel
 def store_nodes(job: Job, nodes: Nodes, checks: Ints) -> None:
     places, limit = job.scratch[0].places, load(job.tuning[0].max_visits, 0, checks)
     visits = to_ints(least(most(nodes.visits, 1.0), limit) * VISIT_UNIT)
@@ -113,7 +113,7 @@ def store_nodes(job: Job, nodes: Nodes, checks: Ints) -> None:
     scatter_pairs(job.nodes, places, 0, first, fixed(nodes.weight, WEIGHT_UNIT, 1) << 16 | visits)
 
 
-@inner
+@kernel
 def size_tables(job: Job, field: Struct, is_familiar: bool) -> None:
     """Where deep contexts seldom recur, their nodes are of little use: keep them within the CPU's cache."""
     field.familiarity += (int(is_familiar) - field.familiarity) * FAMILIARITY_RATE
@@ -124,7 +124,7 @@ def size_tables(job: Job, field: Struct, is_familiar: bool) -> None:
     store(job.scratch[0].place_masks, 0, least(to_ints(sizes), len(job.nodes) // (2 * LANES)) - 1)
 
 
-@inner
+@kernel
 def rates_of(job: Job) -> Rates:
     rows, like = job.rates, zeros(LANES)
     return Rates(

@@ -8,10 +8,9 @@ from ctwzip.methods.arrays.kernels.primitives import (
     bits_of_single,
     clamp,
     double_of,
-    inner,
     single_of,
 )
-from ctwzip.native.jit import Array, Struct
+from ctwzip.native.jit import Array, Struct, kernel
 
 DOUBLE_MANTISSA, DOUBLE_BIAS = 52, 1023
 WILD_EXPONENT = 200
@@ -19,7 +18,7 @@ WILD = float(1 << WILD_EXPONENT)  # reals stay within this, so that no product o
 MAX_NUMERATOR = float(1 << 52)
 
 
-@inner
+@kernel
 def read_bits(data: Array, record: int, form: Struct) -> int:
     """Return the field of the record that starts at byte `record`, as a signed number."""
     bits, first = 0, record + form.start
@@ -29,7 +28,7 @@ def read_bits(data: Array, record: int, form: Struct) -> int:
     return int(bits << spare >> spare)
 
 
-@inner
+@kernel
 def write_bits(data: Array, record: int, form: Struct, bits: int) -> None:
     first = record + form.start
     for index in range(form.size):
@@ -38,19 +37,19 @@ def write_bits(data: Array, record: int, form: Struct, bits: int) -> None:
         )
 
 
-@inner
+@kernel
 def magnitude_mask(form: Struct) -> int:
     return int((1 << 63) - 1 >> 64 - 8 * form.size)
 
 
-@inner
+@kernel
 def float_layout(form: Struct) -> tuple[int, int]:
     """Return what moves a float's magnitude to a double's: a shift, and then an addition."""
     mantissa, bias = (10, 15) if form.size == 2 else (23, 127) if form.size == 4 else (52, DOUBLE_BIAS)
     return DOUBLE_MANTISSA - mantissa, DOUBLE_BIAS - bias << DOUBLE_MANTISSA
 
 
-@inner
+@kernel
 def code_of(bits: int, form: Struct) -> int:
     """A float's sign and magnitude m become m or -1 - m, so that -0 has a code of its own."""
     if form.kind == FLOAT:
@@ -63,7 +62,7 @@ def code_of(bits: int, form: Struct) -> int:
     return bits if form.step == 1 else int(bits // form.step)
 
 
-@inner
+@kernel
 def bits_of_code(code: int, form: Struct) -> int:
     if form.kind == FLOAT:
         return code if code >= 0 else code ^ magnitude_mask(form)
@@ -74,7 +73,7 @@ def bits_of_code(code: int, form: Struct) -> int:
     return int(code * form.step + form.remainder)
 
 
-@inner
+@kernel
 def real_of(code: int, form: Struct) -> float:
     """Return where `code` lies on the axis along which items are predicted. It never falls as codes rise."""
     if form.kind != FLOAT:
@@ -85,7 +84,7 @@ def real_of(code: int, form: Struct) -> float:
     return float(magnitude if code >= 0 else -magnitude)
 
 
-@inner
+@kernel
 def code_near(real: float, form: Struct) -> int:
     """Undo `real_of`, roughly, within the field's range."""
     if form.kind != FLOAT:
@@ -99,7 +98,7 @@ def code_near(real: float, form: Struct) -> int:
     return int(clamp(code, form.low, form.high))
 
 
-@inner
+@kernel
 def is_wild(code: int, form: Struct) -> bool:
     """Infinities, NaNs and the like say nothing about their neighbours."""
     if form.kind != FLOAT:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ctwzip.native.jit import Array
+from ctwzip.native.jit import Array, kernel
 from ctwzip.transforms.deflate.kernels.layout import MAX_MATCH, MIN_MATCH
-from ctwzip.transforms.deflate.kernels.words import bit_length, routine
+from ctwzip.transforms.deflate.kernels.words import bit_length
 
 END_OF_BLOCK, FIRST_LENGTH, LAST_LENGTH = 256, 257, 285
 LAST_DISTANCE = 29
@@ -21,33 +21,33 @@ RUN_ORDER = np.array([16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14,
 LONG_SPELLING = 1 << 25
 
 
-@routine
+@kernel
 def match_token(length: int, distance: int) -> int:
     return length << 16 | distance
 
 
-@routine
+@kernel
 def length_of(token: int) -> int:
     """Return a match's length, or 0 for a literal."""
     return token >> 16 & 511
 
 
-@routine
+@kernel
 def distance_of(token: int) -> int:
     return token & 0xFFFF
 
 
-@routine
+@kernel
 def run_word(symbol: int, count: int, length: int) -> int:
     return symbol | count << 8 | length << 16
 
 
-@routine
+@kernel
 def run_fields(word: int) -> tuple[int, int, int]:
     return word & 255, word >> 8 & 255, word >> 16
 
 
-@routine
+@kernel
 def run_range(symbol: int) -> tuple[int, int]:
     """Return the least count of a run's symbol, and how many extra bits add to it."""
     if symbol < REPEAT:
@@ -55,21 +55,21 @@ def run_range(symbol: int) -> tuple[int, int]:
     return (11, 7) if symbol == MANY_ZEROS else (3, symbol - REPEAT + 2)
 
 
-@routine
+@kernel
 def slot_range(slot: int, fine: int) -> tuple[int, int]:
     """Return a slot's least value and its extra bits. Each doubling of the values has 2^`fine` slots."""
     extra = max((slot >> fine) - 1, 0)
     return (slot - (extra << fine)) << extra, extra
 
 
-@routine
+@kernel
 def slot_of(value: int, fine: int) -> tuple[int, int]:
     """Return the slot that holds `value`, and its extra bits."""
     extra = max(bit_length(value) - fine - 1, 0)
     return (extra << fine) + (value >> extra), extra
 
 
-@routine
+@kernel
 def length_symbol(token: int) -> tuple[int, int]:
     """Return the symbol of a match's length, and its extra bits."""
     if token >> 16 == MAX_MATCH:
@@ -78,14 +78,14 @@ def length_symbol(token: int) -> tuple[int, int]:
     return FIRST_LENGTH + slot, extra
 
 
-@routine
+@kernel
 def fill_fixed_lengths(lengths: Array) -> None:
     for symbol in range(SYMBOLS):
         length = 9 if 144 <= symbol < 256 else 7 if 256 <= symbol < 280 else 8
         lengths[symbol] = length if symbol < LITERAL_SYMBOLS else 5
 
 
-@routine
+@kernel
 def assign_codes(lengths: Array, codes: Array, firsts: Array) -> int:
     """Fill `codes` with the canonical codes, first bit lowest, each shifted over its length in 4 bits.
 

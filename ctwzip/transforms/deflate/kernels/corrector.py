@@ -8,7 +8,7 @@ from ctwzip.transforms.deflate.kernels.heads import code_dynamic_head
 from ctwzip.transforms.deflate.kernels.layout import DYNAMIC, FINAL, FIXED, KIND, PADDING, SIZE, STORED
 from ctwzip.transforms.deflate.kernels.state import STATES, ask, code_field, code_raw
 from ctwzip.transforms.deflate.kernels.tokens import code_tokens
-from ctwzip.transforms.deflate.kernels.words import bit_length, item, routine
+from ctwzip.transforms.deflate.kernels.words import bit_length, item
 
 FEW_TOKENS = 64  # a block with fewer is expected to use the fixed codes
 LONGEST_STORED = 0xFFFF
@@ -16,7 +16,7 @@ PADDING_BITS = 7
 BLOCKS_PER_CALL = 1024  # empty blocks take time too
 
 
-@routine
+@kernel
 def start(state: Struct, code: Array) -> None:
     coder = start_decoder(code) if state.decoding else start_encoder()
     state.low, state.width, state.spare, state.code_size = coder
@@ -28,7 +28,7 @@ def start(state: Struct, code: Array) -> None:
         state.newest[key] = 0
 
 
-@routine
+@kernel
 def open_block(state: Struct, code: Array, script: Array) -> None:
     head = state.head
     if not state.decoding:
@@ -43,7 +43,7 @@ def open_block(state: Struct, code: Array, script: Array) -> None:
     )
 
 
-@routine
+@kernel
 def code_stored(
     state: Struct,
     code: Array,
@@ -59,7 +59,7 @@ def code_stored(
         state.deferred = 0
 
 
-@routine
+@kernel
 def code_kind(state: Struct, code: Array, tokens: Array) -> None:
     guess = FIXED if len(tokens) < FEW_TOKENS else DYNAMIC
     right = ask(state, code, questions.KIND_RIGHT, bit_length(len(tokens)), state.head[KIND] == guess)
@@ -68,7 +68,7 @@ def code_kind(state: Struct, code: Array, tokens: Array) -> None:
         code_dynamic_head(state, code, tokens)
 
 
-@routine
+@kernel
 def close_block(state: Struct, code: Array, plain: Array, script: Array, output: Array) -> bool:
     """Code the rest of the block's head, and write the block if decoding. Return whether it is the last."""
     head, at = state.head, state.position

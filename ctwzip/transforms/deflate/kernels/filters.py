@@ -3,12 +3,12 @@
 import numpy as np
 
 from ctwzip.native.jit import BYTES, NUMBER, Array, Entry, kernel
-from ctwzip.transforms.deflate.kernels.words import item, routine
+from ctwzip.transforms.deflate.kernels.words import item
 
 NONE, SUB, UP, AVERAGE, PAETH = range(5)
 
 
-@routine
+@kernel
 def predict(kind: int, left: int, above: int, corner: int) -> int:
     if kind == PAETH:
         to_left, to_above, to_corner = abs(above - corner), abs(left - corner), abs(left + above - 2 * corner)

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ctwzip.native.jit import Array, Struct
+from ctwzip.native.jit import Array, Struct, kernel
 from ctwzip.transforms.deflate.kernels import alphabet as abc
 from ctwzip.transforms.deflate.kernels import layout
 from ctwzip.transforms.deflate.kernels import state as questions
 from ctwzip.transforms.deflate.kernels.huffman import guess_lengths
 from ctwzip.transforms.deflate.kernels.state import ask, code_field, code_raw
-from ctwzip.transforms.deflate.kernels.words import item, routine
+from ctwzip.transforms.deflate.kernels.words import item
 
 
-@routine
+@kernel
 def count_symbols(tokens: Array, frequencies: Array) -> None:
     for symbol in range(abc.SYMBOLS):
         frequencies[symbol] = symbol == abc.END_OF_BLOCK
@@ -23,7 +23,7 @@ def count_symbols(tokens: Array, frequencies: Array) -> None:
             frequencies[np.uint64(token)] += 1
 
 
-@routine
+@kernel
 def code_lengths(state: Struct, code: Array, lengths: Array, guesses: Array, longest: int) -> None:
     """A length that was not guessed is sought on both sides of the guess, or of the length before it."""
     previous, missed = longest, False
@@ -41,7 +41,7 @@ def code_lengths(state: Struct, code: Array, lengths: Array, guesses: Array, lon
         previous = other if other else previous
 
 
-@routine
+@kernel
 def longest_run(lengths: Array, at: int, end: int, symbol: int) -> int:
     """Return the greatest count that `symbol` could have at `at`, or 0 if it cannot stand there."""
     least, extra = abc.run_range(symbol)
@@ -54,7 +54,7 @@ def longest_run(lengths: Array, at: int, end: int, symbol: int) -> int:
     return count if count >= least else 0
 
 
-@routine
+@kernel
 def code_run(state: Struct, code: Array, lengths: Array, at: int, literals: int, run: int) -> int:
     """Code the run that spells the lengths from `at` on. zlib's runs stay within one of the two codes."""
     length = lengths[at]
@@ -78,7 +78,7 @@ def code_run(state: Struct, code: Array, lengths: Array, at: int, literals: int,
     return abc.run_word(length, 1, length)
 
 
-@routine
+@kernel
 def code_runs(state: Struct, code: Array, lengths: Array, literals: int) -> None:
     """Code the runs that spell `lengths`, and count their symbols."""
     head, at, runs = state.head, 0, 0
@@ -94,7 +94,7 @@ def code_runs(state: Struct, code: Array, lengths: Array, literals: int) -> None
     head[layout.RUN_COUNT] = runs
 
 
-@routine
+@kernel
 def code_count(state: Struct, code: Array, field: int, least: int, guess: int) -> int:
     """Code how many lengths of a code the head gives."""
     bits = 4 if field == layout.RUN_CODES else 5
@@ -104,7 +104,7 @@ def code_count(state: Struct, code: Array, field: int, least: int, guess: int) -
     return int(state.head[field])
 
 
-@routine
+@kernel
 def code_run_code(state: Struct, code: Array) -> None:
     """Code the lengths of the code that the runs are written in. The head gives them in RUN_ORDER."""
     run_lengths = state.head[layout.RUN_CODE_LENGTHS : layout.RUNS]
@@ -120,7 +120,7 @@ def code_run_code(state: Struct, code: Array) -> None:
         run_lengths[abc.RUN_ORDER[index]] = lengths[index] if index < given else 0
 
 
-@routine
+@kernel
 def code_dynamic_head(state: Struct, code: Array, tokens: Array) -> None:
     """Code `state.head`. Its code lengths are left in `state.lengths`, the distances' after the literals'."""
     head, lengths, at = state.head, state.lengths[:], 0

@@ -1,7 +1,6 @@
 """Huffman's code lengths, with ties and the limit on length settled as zlib and gzip settle them."""
 
-from ctwzip.native.jit import Array, Struct
-from ctwzip.transforms.deflate.kernels.words import routine
+from ctwzip.native.jit import Array, Struct, kernel
 
 # A heap's entry is frequency << 20 | height << 10 | node. The node's number takes no part in comparisons.
 ROOT = 1
@@ -9,12 +8,12 @@ NODE_BITS, HEIGHT_BITS = 10, 10
 NODE_MASK, HEIGHT_MASK = (1 << NODE_BITS) - 1, (1 << HEIGHT_BITS) - 1
 
 
-@routine
+@kernel
 def heap_entry(frequency: int, height: int, node: int) -> int:
     return (frequency << HEIGHT_BITS | height) << NODE_BITS | node
 
 
-@routine
+@kernel
 def sift_down(heap: Array, size: int, at: int) -> None:
     """The heap's root is at 1. An entry stays above its equals, and of two equal children the right rises."""
     entry = heap[at]
@@ -27,7 +26,7 @@ def sift_down(heap: Array, size: int, at: int) -> None:
     heap[at] = entry
 
 
-@routine
+@kernel
 def fill_heap(heap: Array, frequencies: Array) -> int:
     """Enter the symbols that occur, and others until there are two. Return their number."""
     size, highest = 0, -1
@@ -44,7 +43,7 @@ def fill_heap(heap: Array, frequencies: Array) -> int:
     return size
 
 
-@routine
+@kernel
 def merge_nodes(state: Struct, size: int, node: int) -> int:
     """Join the two rarest nodes into `node`, and so on up to the root. List the others as they are taken."""
     heap, taken = state.heap, 0
@@ -62,7 +61,7 @@ def merge_nodes(state: Struct, size: int, node: int) -> int:
     return taken
 
 
-@routine
+@kernel
 def guess_lengths(state: Struct, frequencies: Array, longest: int, lengths: Array) -> int:
     """Fill `lengths`, and return how many there are up to the last that is not zero."""
     symbols, per_length = len(frequencies), state.per_length

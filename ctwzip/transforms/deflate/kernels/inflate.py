@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ctwzip.native.jit import Array, Struct, structs
+from ctwzip.native.jit import Array, Struct, kernel, structs
 from ctwzip.transforms.deflate.kernels import alphabet as abc
 from ctwzip.transforms.deflate.kernels import layout
 from ctwzip.transforms.deflate.kernels.layout import BROKEN, COMPLETE, FULL, STARVED, Report
-from ctwzip.transforms.deflate.kernels.words import item, load_word, low_bits, routine, store_word
+from ctwzip.transforms.deflate.kernels.words import item, load_word, low_bits, store_word
 
 QUICK_BITS = 10  # codes up to this length are found by one look-up
 LONG_CODES = 1 << QUICK_BITS  # where a table's list of the longer ones starts
@@ -25,7 +25,7 @@ INFLATERS = structs(
 )
 
 
-@routine
+@kernel
 def peek(data: Array, bit: int) -> int:
     """Return the 56 bits from `bit` on. Past the data's end they are zeros."""
     at, word = bit >> 3, 0
@@ -37,7 +37,7 @@ def peek(data: Array, bit: int) -> int:
     return low_bits(word >> (bit & 7), 56)
 
 
-@routine
+@kernel
 def fill_table(codes: Array, table: Array) -> None:
     """An entry is symbol << 4 | length. The long codes follow, shortest first, as code << 13 | entry."""
     for index in range(LONG_CODES):
@@ -58,7 +58,7 @@ def fill_table(codes: Array, table: Array) -> None:
     table[at] = NO_SYMBOL << 4  # a code of no bits matches whatever is left
 
 
-@routine
+@kernel
 def look_up(table: Array, bits: int) -> tuple[int, int]:
     """Return the symbol that `bits` start with, and its code's length."""
     entry = item(table, low_bits(bits, QUICK_BITS))
@@ -70,7 +70,7 @@ def look_up(table: Array, bits: int) -> tuple[int, int]:
     return entry >> 4, entry & 15
 
 
-@routine
+@kernel
 def load_code(state: Struct, lengths: Array, table: Array, whole: bool) -> bool:
     """Make a table of the code with these lengths, if there is such a code."""
     codes = state.codes[: len(lengths)]
@@ -82,7 +82,7 @@ def load_code(state: Struct, lengths: Array, table: Array, whole: bool) -> bool:
     return True
 
 
-@routine
+@kernel
 def load_codes(state: Struct, literals: int, distances: int) -> bool:
     lengths = state.lengths[: literals + distances]
     return load_code(state, lengths[:literals], state.literal_table[:], False) and load_code(
@@ -90,7 +90,7 @@ def load_codes(state: Struct, literals: int, distances: int) -> bool:
     )
 
 
-@routine
+@kernel
 def read_dynamic_head(state: Struct, data: Array, bit: int, head: Array) -> tuple[bool, int]:
     """Return whether the head is valid, and how far it was read."""
     bits, lengths = peek(data, bit), state.lengths
@@ -121,7 +121,7 @@ def read_dynamic_head(state: Struct, data: Array, bit: int, head: Array) -> tupl
     return lengths[abc.END_OF_BLOCK] > 0 and load_codes(state, literals, distances), bit
 
 
-@routine
+@kernel
 def read_head(state: Struct, data: Array, bit: int, head: Array) -> tuple[bool, int]:
     """Read a block's head and load its codes. Return whether it is valid, and how far it was read."""
     bits = peek(data, bit)
@@ -140,13 +140,13 @@ def read_head(state: Struct, data: Array, bit: int, head: Array) -> tuple[bool, 
     return kind == layout.FIXED, bit + 3
 
 
-@routine
+@kernel
 def fault_at(data: Array, bit: int) -> int:
     """Close to the data's end, a fault may be due to the zeros that stand in for what follows."""
     return STARVED if bit + 64 > 8 * len(data) else BROKEN
 
 
-@routine
+@kernel
 def copy_match(plain: Array, at: int, length: int, distance: int) -> None:
     done = 0
     if distance < 8:  # after 8 single bytes, a multiple of the distance serves that is a word or more
@@ -157,7 +157,7 @@ def copy_match(plain: Array, at: int, length: int, distance: int) -> None:
         store_word(plain, index, load_word(plain, index - distance))
 
 
-@routine
+@kernel
 def read_tokens(state: Struct, data: Array, plain: Array, tokens: Array) -> tuple[int, int]:
     """Read a Huffman block's body. Return how that ended, and the number of tokens."""
     bit, at, count, match_bits = state.stop_bit, state.plain_size, 0, 0
@@ -203,7 +203,7 @@ def read_tokens(state: Struct, data: Array, plain: Array, tokens: Array) -> tupl
     return status, count
 
 
-@routine
+@kernel
 def read_stored(state: Struct, data: Array, plain: Array, size: int) -> int:
     source, at = state.stop_bit >> 3, state.plain_size
     room = len(plain) - layout.SLACK - at
@@ -215,7 +215,7 @@ def read_stored(state: Struct, data: Array, plain: Array, size: int) -> int:
     return COMPLETE if count == size else FULL if count >= room else STARVED
 
 
-@routine
+@kernel
 def inflate(state: Struct, data: Array, bit: int, history: int, plain: Array, script: Array) -> int:
     """Read from `bit` on, behind `history` bytes that are in `plain` already. The script ends in padding."""
     state.stop_bit = state.tail_bit = bit

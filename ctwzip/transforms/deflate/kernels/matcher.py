@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from ctwzip.native.jit import Array, Struct
+from ctwzip.native.jit import Array, Struct, kernel
 from ctwzip.transforms.deflate.kernels.alphabet import distance_of, length_of, match_token
 from ctwzip.transforms.deflate.kernels.layout import MAX_MATCH, MIN_MATCH, WINDOW
 from ctwzip.transforms.deflate.kernels.state import CHAIN_SIZE, MAX_CANDIDATES
-from ctwzip.transforms.deflate.kernels.words import bit_length, item, load_word, low_bits, routine
+from ctwzip.transforms.deflate.kernels.words import bit_length, item, load_word, low_bits
 
 TOO_FAR = 4096  # a lazy encoder takes no match of three bytes from further away
 MULTIPLIER = 2654435761  # Knuth's, for hashing four bytes
 
 
-@routine
+@kernel
 def hash_through(state: Struct, plain: Array, last: int) -> None:
     """Enter the positions up to `last` into the chains."""
     bits, wide = state.hash_bits, state.hash_width > MIN_MATCH
@@ -28,12 +28,12 @@ def hash_through(state: Struct, plain: Array, last: int) -> None:
     state.hashed = max(state.hashed, last + 1)
 
 
-@routine
+@kernel
 def link(state: Struct, at: int) -> int:
     return item(state.links, at & CHAIN_SIZE - 1)
 
 
-@routine
+@kernel
 def first_link(state: Struct, plain: Array, at: int) -> int:
     """Return the distance to the first candidate for a match at `at`. It may be out of reach."""
     if at < state.first_hashed or at + state.hash_width > state.size:
@@ -42,7 +42,7 @@ def first_link(state: Struct, plain: Array, at: int) -> int:
     return link(state, at)
 
 
-@routine
+@kernel
 def match_length(plain: Array, at: int, distance: int, limit: int) -> int:
     length = 0
     while length < limit:
@@ -53,7 +53,7 @@ def match_length(plain: Array, at: int, distance: int, limit: int) -> int:
     return limit
 
 
-@routine
+@kernel
 def find_match(state: Struct, plain: Array, at: int, best: int, tries: int) -> int:
     """Return the token of a match at `at` that is longer than `best`, or 0."""
     limit, distance = min(MAX_MATCH, state.size - at), first_link(state, plain, at)
@@ -81,7 +81,7 @@ def find_match(state: Struct, plain: Array, at: int, best: int, tries: int) -> i
     return match_token(best, found)
 
 
-@routine
+@kernel
 def predict(state: Struct, plain: Array, at: int) -> tuple[int, int]:
     """Return the match at `at`, and a longer one at the next byte for which it gives way. 0 means none."""
     match = state.deferred or find_match(state, plain, at, MIN_MATCH - 1, state.tries)
@@ -93,7 +93,7 @@ def predict(state: Struct, plain: Array, at: int) -> tuple[int, int]:
     )
 
 
-@routine
+@kernel
 def pass_over(state: Struct, at: int, token: int) -> int:
     """Return the position after the token at `at`."""
     length = max(length_of(token), 1)
@@ -102,7 +102,7 @@ def pass_over(state: Struct, at: int, token: int) -> int:
     return at + length
 
 
-@routine
+@kernel
 def list_candidates(state: Struct, plain: Array, at: int, token: int) -> tuple[int, int, bool]:
     """List the matches on the chain at `at`, nearest first, and count them by length.
 

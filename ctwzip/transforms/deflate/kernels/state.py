@@ -7,11 +7,11 @@ without surprises has an empty code.
 import numpy as np
 
 from ctwzip.coding.binary import HALF, PRECISION, Coder, code_bit
-from ctwzip.native.jit import Array, Struct, structs
+from ctwzip.native.jit import Array, Struct, kernel, structs
 from ctwzip.transforms.deflate.kernels import alphabet as abc
 from ctwzip.transforms.deflate.kernels import layout
 from ctwzip.transforms.deflate.kernels.layout import Settings, Standing
-from ctwzip.transforms.deflate.kernels.words import bit_length, item, routine
+from ctwzip.transforms.deflate.kernels.words import bit_length, item
 
 # Each question has counts of its own, and more for each of its contexts.
 (
@@ -60,7 +60,7 @@ STATES = structs(
 )
 
 
-@routine
+@kernel
 def code_with(state: Struct, code: Array, probability: int, bit: bool) -> bool:
     coder = Coder(state.low, state.width, state.spare, state.code_size)
     coder, answer = code_bit(state.decoding != 0, coder, code, probability, int(bit))
@@ -68,19 +68,19 @@ def code_with(state: Struct, code: Array, probability: int, bit: bool) -> bool:
     return bool(answer)
 
 
-@routine
+@kernel
 def count(answers: Array, at: int, answer: bool) -> None:
     no, yes = item(answers, at) + (not answer), item(answers, at + 1) + answer
     halving = no + yes == MAX_COUNT
     answers[np.uint64(at)], answers[np.uint64(at + 1)] = no >> halving, yes >> halving
 
 
-@routine
+@kernel
 def quotient(dividend: int, divisor: int) -> int:
     return int(np.int64(np.uint64(dividend) // np.uint64(divisor)))
 
 
-@routine
+@kernel
 def ask(state: Struct, code: Array, question: int, context: int, answer: bool) -> bool:
     """Encode `answer`, or ignore it and decode one."""
     answers, general, special = state.answers, 2 * question, 2 * (QUESTIONS + question * CONTEXTS + context)
@@ -94,7 +94,7 @@ def ask(state: Struct, code: Array, question: int, context: int, answer: bool) -
     return answer
 
 
-@routine
+@kernel
 def code_raw(state: Struct, code: Array, value: int, bits: int) -> int:
     """Code the low `bits` of `value` with even odds, the highest first."""
     result = 0
@@ -103,7 +103,7 @@ def code_raw(state: Struct, code: Array, value: int, bits: int) -> int:
     return result
 
 
-@routine
+@kernel
 def code_number(state: Struct, code: Array, question: int, value: int) -> int:
     """Code a number below 2^15: its bit length by questions, then its other bits."""
     size = 0
@@ -112,7 +112,7 @@ def code_number(state: Struct, code: Array, question: int, value: int) -> int:
     return size if size < 2 else 1 << (size - 1) | code_raw(state, code, value, size - 1)
 
 
-@routine
+@kernel
 def code_field(state: Struct, code: Array, field: int, value: int, guess: int, bits: int) -> int:
     """Code a field of a block's head, which is most often `guess`."""
     return (

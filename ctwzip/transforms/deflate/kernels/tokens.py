@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from ctwzip.native.jit import Array, Struct
+from ctwzip.native.jit import Array, Struct, kernel
 from ctwzip.transforms.deflate.kernels import layout, matcher
 from ctwzip.transforms.deflate.kernels import state as questions
 from ctwzip.transforms.deflate.kernels.alphabet import LONG_SPELLING, distance_of, length_of, match_token
 from ctwzip.transforms.deflate.kernels.layout import MAX_MATCH, MIN_MATCH
 from ctwzip.transforms.deflate.kernels.state import ask, code_number
-from ctwzip.transforms.deflate.kernels.words import bit_length, item, routine
+from ctwzip.transforms.deflate.kernels.words import bit_length, item
 
 END = -1  # in place of a token, at the end of a block
 
 
-@routine
+@kernel
 def length_class(length: int) -> int:
     """3, 4, 5, 6, 7 to 10, 11 to 18, 19 to 257, and 258."""
     if length < 7:
@@ -21,13 +21,13 @@ def length_class(length: int) -> int:
     return 7 if length == MAX_MATCH else min(bit_length(length - MIN_MATCH) + 1, 6)
 
 
-@routine
+@kernel
 def match_class(match: int) -> int:
     """One of 64: by length, and by distance in doublings from 256 on."""
     return 8 * length_class(length_of(match)) + bit_length((distance_of(match) - 1) >> 8)
 
 
-@routine
+@kernel
 def code_unlisted(state: Struct, code: Array, plain: Array, at: int, token: int) -> int:
     distance = 1 + code_number(state, code, questions.DISTANCE_SIZE, distance_of(token) - 1)
     if distance > at:
@@ -37,7 +37,7 @@ def code_unlisted(state: Struct, code: Array, plain: Array, at: int, token: int)
     return match_token(length, distance) if length >= MIN_MATCH else END
 
 
-@routine
+@kernel
 def code_length(state: Struct, code: Array, longest: int, refused: int, true_length: int) -> tuple[int, int]:
     """Code a listed match's length, from the longest down. Return it, and how many candidates reach it."""
     rivals, steps = 0, 0
@@ -53,7 +53,7 @@ def code_length(state: Struct, code: Array, longest: int, refused: int, true_len
     return MIN_MATCH, rivals + state.tally[MIN_MATCH]
 
 
-@routine
+@kernel
 def code_match(state: Struct, code: Array, plain: Array, at: int, refused: int, token: int) -> int:
     """Code a match that is not the token `refused`. Return END if the code describes none."""
     count, longest, listed = matcher.list_candidates(state, plain, at, token)
@@ -74,7 +74,7 @@ def code_match(state: Struct, code: Array, plain: Array, at: int, refused: int, 
     return END
 
 
-@routine
+@kernel
 def code_token(state: Struct, code: Array, plain: Array, at: int, token: int) -> int:
     """Code the token at `at`, or the block's end."""
     match, better = matcher.predict(state, plain, at)
@@ -104,7 +104,7 @@ def code_token(state: Struct, code: Array, plain: Array, at: int, token: int) ->
     return token
 
 
-@routine
+@kernel
 def code_tokens(state: Struct, code: Array, plain: Array, tokens: Array, until: int) -> bool:
     """Code the block's tokens up to the position `until`. Return whether the block has ended."""
     while state.position < state.size:

@@ -1,19 +1,14 @@
 """Reading and writing several bytes at once, and functions that are called rather than inlined."""
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 
-from ctwzip.native.jit import OPTIONS, Array, Function, address, intrinsic, leading_zeros
+from ctwzip.native.jit import Array, address, intrinsic, kernel, leading_zeros
 
 WORD = ir.IntType(64)
-
-
-def routine(function: Function) -> Function:
-    """Like `kernel`, but compiled once for all constant arguments, and inlined only where LLVM sees fit."""
-    return cast(Function, extending.register_jitable(**{**OPTIONS, "forceinline": False})(function))
 
 
 @intrinsic
@@ -37,17 +32,17 @@ def store_word(_: Any, array: Any, index: Any, word: Any) -> Any:
     return types.void(array, types.int64, types.int64), emit
 
 
-@routine
+@kernel
 def item(array: Array, index: int) -> int:
     """Return `array[index]` as a signed number, without numba's test for a negative index."""
     return int(np.int64(array[np.uint64(index)]))
 
 
-@routine
+@kernel
 def bit_length(number: int) -> int:
     return int(63 - leading_zeros(2 * number + 1))
 
 
-@routine
+@kernel
 def low_bits(word: int, count: int) -> int:
     return word & (1 << count) - 1

@@ -7,7 +7,7 @@ from numba import types
 
 from ctwzip.native.jit import BYTES, NUMBER, Array, Entry, address, intrinsic, kernel
 from ctwzip.transforms.deflate.kernels import layout
-from ctwzip.transforms.deflate.kernels.words import WORD, bit_length, item, load_word, routine
+from ctwzip.transforms.deflate.kernels.words import WORD, bit_length, item, load_word
 
 STRIDE = layout.SIGNATURE_BYTES - 1  # positions that are screened at once
 LONGEST_WRAPPER = 4096  # a header with more bytes of names and extras is not followed
@@ -47,7 +47,7 @@ def suspects(_: Any, data: Any, at: Any) -> Any:
     return types.int64(data, types.int64), emit
 
 
-@routine
+@kernel
 def next_suspect(data: Array, at: int, end: int) -> int:
     while at < end:
         found = suspects(data, at)
@@ -57,7 +57,7 @@ def next_suspect(data: Array, at: int, end: int) -> int:
     return at
 
 
-@routine
+@kernel
 def skip_gzip_header(data: Array, at: int) -> int:
     flags, start = item(data, at + 3), at + 10
     if flags & GZIP_EXTRA:
@@ -70,7 +70,7 @@ def skip_gzip_header(data: Array, at: int) -> int:
     return start + (2 if flags & GZIP_CHECKSUM else 0)
 
 
-@routine
+@kernel
 def read_wrapper(data: Array, at: int) -> tuple[int, int]:
     """Return the kind of wrapper at a suspect position, or BARE, and where its stream starts."""
     word = load_word(data, at)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ctwzip.native.jit import Array, Struct
+from ctwzip.native.jit import Array, Struct, kernel
 from ctwzip.transforms.deflate.kernels import alphabet as abc
 from ctwzip.transforms.deflate.kernels import layout
-from ctwzip.transforms.deflate.kernels.words import item, low_bits, routine, store_word
+from ctwzip.transforms.deflate.kernels.words import item, low_bits, store_word
 
 
-@routine
+@kernel
 def put(state: Struct, output: Array, value: int, bits: int) -> None:
     """Append the low `bits` of `value`, at most 56."""
     at, used = state.output_bit >> 3, state.output_bit & 7
@@ -17,18 +17,18 @@ def put(state: Struct, output: Array, value: int, bits: int) -> None:
     state.output_bit += bits
 
 
-@routine
+@kernel
 def put_symbol(state: Struct, output: Array, code: int, value: int, extra: int) -> None:
     """Append a symbol's code, then the low `extra` bits of `value`."""
     put(state, output, code >> 4 | value << (code & 15), (code & 15) + extra)
 
 
-@routine
+@kernel
 def pad(state: Struct, output: Array, padding: int) -> None:
     put(state, output, padding, -state.output_bit & 7)
 
 
-@routine
+@kernel
 def write_dynamic_head(state: Struct, output: Array) -> None:
     head = state.head
     sizes = head[layout.LITERAL_CODES] - 257 | (head[layout.DISTANCE_CODES] - 1) << 5
@@ -42,7 +42,7 @@ def write_dynamic_head(state: Struct, output: Array) -> None:
         put_symbol(state, output, item(state.codes, symbol), count - least, extra)
 
 
-@routine
+@kernel
 def write_stored(state: Struct, output: Array, body: Array) -> None:
     size = item(state.head, layout.SIZE)
     put(state, output, item(state.head, layout.FINAL), 3)
@@ -54,7 +54,7 @@ def write_stored(state: Struct, output: Array, body: Array) -> None:
     state.output_bit += 8 * len(body)
 
 
-@routine
+@kernel
 def write_huffman(state: Struct, output: Array, tokens: Array, ended: bool) -> None:
     """A dynamic block's code lengths must be in `state.lengths`."""
     head, lengths, codes = state.head, state.lengths[:], state.codes[:]

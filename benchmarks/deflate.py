@@ -18,7 +18,7 @@ from benchmarks.harness.markdown import show
 from benchmarks.harness.timing import BenchmarkError, interleave, timed
 from corpus import workloads
 from corpus.errors import CorpusError
-from ctwzip.transforms import deflate
+from ctwzip.layers import deflate
 
 WORKLOADS = ("packages.tar", "documents.tar", "gzipped.tar")
 LIMIT = 8 << 20

@@ -1,5 +1,8 @@
 """Lossless compression by context-tree weighting, with the interface of the standard library's `lzma`."""
 
+from ctwzip.api.file import CTWFile, open
+from ctwzip.api.incremental import Compressor, Decompressor
+from ctwzip.api.oneshot import compress, decompress
 from ctwzip.errors import (
     CorruptError,
     CTWError,
@@ -9,9 +12,6 @@ from ctwzip.errors import (
     UnsupportedError,
 )
 from ctwzip.methods import Dictionary
-from ctwzip.streams.file import CTWFile, open
-from ctwzip.streams.incremental import Compressor, Decompressor
-from ctwzip.streams.oneshot import compress, decompress
 from ctwzip.version import __version__
 
 __all__ = [

@@ -13,8 +13,9 @@ def _for(purpose: str) -> KernelSet:
     return SETS[-1]
 
 
-_ENGINE, _SORTING, _ARRAYS = (f"ctwzip.methods.{name}.kernels" for name in ("engine", "sorting", "arrays"))
-_COPIES, _DEFLATE = "ctwzip.transforms.copies.kernels", "ctwzip.transforms.deflate.kernels"
+_ENGINE, _SORTING = "ctwzip.methods.engine.kernels", "ctwzip.methods.sorting.kernels"
+_ARRAYS = "ctwzip.layers.arrays.kernels"
+_COPIES, _DEFLATE = "ctwzip.layers.copies.kernels", "ctwzip.layers.deflate.kernels"
 _TRANSFORMS, _WORDS = "ctwzip.transforms.kernels", "ctwzip.transforms.words.kernels"
 
 _set = _for("the default level")

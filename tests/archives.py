@@ -4,12 +4,12 @@ import io
 import random
 from concurrent.futures import Executor, Future
 
+from ctwzip.api.options import resolve_decoding
 from ctwzip.container.frame import pack_frame, peek_frame
 from ctwzip.container.records import Block, Whole, pack_whole, peek_payload, peek_record
 from ctwzip.container.source import Source
 from ctwzip.container.writer import StreamWriter
-from ctwzip.streams.options import resolve_decoding
-from ctwzip.streams.salvage import Output, salvage
+from ctwzip.pipeline.salvage import Output, salvage
 
 
 def text(size, seed=0):

@@ -7,9 +7,9 @@ import zlib
 import ctwzip
 from ctwzip import methods
 from ctwzip.container.records import Coding, Layers, Sharing
-from ctwzip.streams.block import payload
-from ctwzip.streams.block.payload import Excerpt, Link, Sections
-from ctwzip.transforms.copies.listing import CopyList
+from ctwzip.layers.copies.listing import CopyList
+from ctwzip.pipeline.block import payload
+from ctwzip.pipeline.block.payload import Excerpt, Link, Sections
 from tests.archives import assemble, noise, reframe, text
 
 OWN = noise(100, 9)

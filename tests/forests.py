@@ -6,7 +6,7 @@ from ctwzip.methods import Context, Dictionary
 from ctwzip.methods.forest import model, survey
 from ctwzip.methods.forest.plan import Stretch
 from ctwzip.methods.registry import METHODS
-from ctwzip.streams.levels import LEVELS
+from ctwzip.policy.levels import LEVELS
 from ctwzip.transforms import repeats
 from tests import inputs
 from tests.archives import noise, text

@@ -18,12 +18,12 @@ import time
 
 import ctwzip
 from ctwzip import methods
+from ctwzip.api.options import resolve_decoding
 from ctwzip.container.frame import MAGIC
 from ctwzip.methods.registry import METHODS
-from ctwzip.streams.levels import LEVELS
-from ctwzip.streams.options import resolve_decoding
-from ctwzip.streams.salvage import Output, salvage
-from ctwzip.streams.summary import summarise
+from ctwzip.pipeline.salvage import Output, salvage
+from ctwzip.pipeline.summary import summarise
+from ctwzip.policy.levels import LEVELS
 from tests import copies, deflated, fuzz_deflate, fuzz_members, inputs, numeric
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 

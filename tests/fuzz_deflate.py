@@ -7,8 +7,8 @@ import functools
 import random
 
 from ctwzip import CorruptError
-from ctwzip.transforms import deflate
-from ctwzip.transforms.deflate.marks import MARK
+from ctwzip.layers import deflate
+from ctwzip.layers.deflate.marks import MARK
 from tests.archives import text
 from tests.deflated import filtered_rows, gzipped, inexact_gzip, mixed_file, png, zipped
 

@@ -6,9 +6,9 @@ import os
 import stat
 import tarfile
 
+from ctwzip.api.options import resolve_encoding
 from ctwzip.archive.watcher import PURPOSE, TarWatcher
-from ctwzip.streams.encoder import Encoder
-from ctwzip.streams.options import resolve_encoding
+from ctwzip.pipeline.encoder import Encoder
 from tests.archives import text
 
 MTIME = 1_700_000_000

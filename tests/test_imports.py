@@ -9,7 +9,7 @@ import pytest
 import ctwzip
 
 PACKAGE = Path(ctwzip.__file__).parent
-BASE = {"buffers", "errors", "tables", "version"}
+BASE = {"buffers", "dictionary", "errors", "sizes", "tables", "version"}
 PAGE = Path(__file__).parents[1] / "docs" / "architecture.md"
 
 

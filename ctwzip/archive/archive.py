@@ -9,17 +9,17 @@ import stat
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
+from ctwzip.api.options import DecodeOptions, resolve_decoding
+from ctwzip.api.paths import PrivatePosition
 from ctwzip.archive.arguments import Name, as_names, fail, status_of
 from ctwzip.archive.extraction import Extractor
 from ctwzip.archive.member import Member
 from ctwzip.archive.member_file import MemberFile
 from ctwzip.archive.reader import MemberReader
 from ctwzip.files.errors import OnError, Refusal
-from ctwzip.streams.options import DecodeOptions, resolve_decoding
-from ctwzip.streams.paths import PrivatePosition
 
 if TYPE_CHECKING:
-    from ctwzip.streams.file import PathOrFile
+    from ctwzip.api.file import PathOrFile
 
 
 class Archive:

@@ -19,7 +19,7 @@ from ctwzip.files.metadata import current_umask
 from ctwzip.files.outputs import EXISTS, refuse_inputs, staged_file, temporary_name
 from ctwzip.files.system import sync
 from ctwzip.files.temporary import temporary_files_lock
-from ctwzip.streams.decoder import too_much_output
+from ctwzip.pipeline.decoder import too_much_output
 
 _LONGEST_NAME = 4096  # Linux takes no longer path, and the filter's time grows with the square
 _FULL = (errno.ENOSPC, errno.EDQUOT)

@@ -7,6 +7,8 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Unpack
 
+from ctwzip.api.options import EncodeOptions, resolve_encoding
+from ctwzip.api.sink import Sink
 from ctwzip.archive.arguments import Name, as_names, fail, status_of
 from ctwzip.archive.ordering import in_packing_order
 from ctwzip.archive.tree import collect
@@ -17,12 +19,10 @@ from ctwzip.files.errors import OnError, Refusal
 from ctwzip.files.inputs import STANDARD
 from ctwzip.files.outputs import open_output
 from ctwzip.files.system import same_file
-from ctwzip.streams.encoder import Encoder
-from ctwzip.streams.options import EncodeOptions, resolve_encoding
-from ctwzip.streams.sink import Sink
+from ctwzip.pipeline.encoder import Encoder
 
 if TYPE_CHECKING:
-    from ctwzip.streams.file import PathOrFile
+    from ctwzip.api.file import PathOrFile
 
 
 def pack(

@@ -17,9 +17,9 @@ from ctwzip.container.reader import Reader
 from ctwzip.container.source import Readable, Source
 from ctwzip.errors import LimitError
 from ctwzip.files.errors import Refusal
-from ctwzip.streams.cursor import Cursor
-from ctwzip.streams.decoder import Decoder
-from ctwzip.streams.options import DEFAULT_MEMLIMIT, Settings
+from ctwzip.pipeline.cursor import Cursor
+from ctwzip.pipeline.decoder import Decoder
+from ctwzip.runtime.settings import DEFAULT_MEMLIMIT, Settings
 
 _SCANNED_PIECE_SIZE = 1 << 20
 _FETCHED_PIECE_SIZE = 1 << 25  # a cursor decodes side by side the blocks that one read spans

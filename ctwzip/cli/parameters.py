@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from ctwzip.streams.decoder import NO_END
-from ctwzip.streams.sizes import format_size
+from ctwzip.pipeline.decoder import NO_END
+from ctwzip.sizes import format_size
 
 
 class Size(click.ParamType):  # type: ignore[type-arg, unused-ignore]

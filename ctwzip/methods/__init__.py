@@ -1,5 +1,6 @@
 """The append-only table of block methods. A block is a pure function of its bytes and its recipe."""
 
+from ctwzip.dictionary import MAX_PRIMER_SIZE, Dictionary
 from ctwzip.methods.base import (
     BEST,
     DEFAULT,
@@ -17,7 +18,6 @@ from ctwzip.methods.base import (
     Encoded,
     Recipe,
 )
-from ctwzip.methods.dictionary import MAX_PRIMER_SIZE, Dictionary
 from ctwzip.methods.registry import (
     check,
     decode,

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from ctwzip.methods.dictionary import Dictionary
+from ctwzip.dictionary import Dictionary
 from ctwzip.native.chunked import Progress
 
 # Method ids. They are written into archives: never reuse or renumber one.

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 import ctwzip
+from ctwzip.policy.levels import DEFAULT_LEVEL
 from ctwzip.sequences.sequence import Sequence
-from ctwzip.streams.levels import DEFAULT_LEVEL
 from ctwzip.theory.checks import Floats, Progress, TooLargeError
 
 MAX_ITEMS = 256

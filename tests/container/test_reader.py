@@ -7,7 +7,7 @@ import pytest
 
 import ctwzip
 from ctwzip.container.source import Source
-from ctwzip.streams.summary import summarise
+from ctwzip.pipeline.summary import summarise
 from tests.archives import Pipe, assemble, coded_blocks, flip, noise, source_of, split, text
 
 DATA = text(300) + noise(20) + bytes(130)

@@ -4,8 +4,8 @@ import itertools
 from unittest import mock
 
 import ctwzip
-from ctwzip.transforms.deflate import guessing, opening, profiles, scanner
-from ctwzip.transforms.deflate.marks import MARK
+from ctwzip.layers.deflate import guessing, opening, profiles, scanner
+from ctwzip.layers.deflate.marks import MARK
 from tests import deflated, inputs
 from tests.archives import text
 
@@ -20,7 +20,7 @@ def archives():
     cases["deflate-corrections"] = packed(deflated.inexact_gzip(text(12_000)))
     skewed = deflated.deflate(deflated.skewed(), memory=9, strategy=2, window_bits=15)
     picture = deflated.png(60, 60, deflated.filtered_rows(180, 60), chunk=700)
-    with mock.patch("ctwzip.streams.block.draft._LARGEST_CODED_BOTH_WAYS", 0):
+    with mock.patch("ctwzip.pipeline.block.draft._LARGEST_CODED_BOTH_WAYS", 0):
         with mock.patch.object(scanner, "SPANS_IN_A_LIMIT", 4000):
             cases["deflate-cuts"] = packed(deflated.gzipped(inputs.log(10_000), 1) + picture)
         with mock.patch.object(opening, "PART_COST", -(1 << 30)):

@@ -7,7 +7,7 @@ from unittest import mock
 import ctwzip
 from ctwzip import methods
 from ctwzip.container.frame import MAGIC, pack_frame
-from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
+from ctwzip.policy.levels import LEVELS, WITHOUT_SORTING
 from tests import copies, forests, inputs, numeric, sorted_blocks
 from tests.archives import assemble, coded_blocks, flip, noise, reframe, split, text
 from tests.golden import deflate_cases

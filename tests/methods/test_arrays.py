@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 
 import ctwzip
-from ctwzip.methods import NO_CONTEXT, Context, arrays
-from ctwzip.methods.arrays import detection, headers, side
-from ctwzip.methods.arrays.kernels.plan import FLOAT, FRACTION, SIGNED, UNSIGNED
+from ctwzip.layers import arrays
+from ctwzip.layers.arrays import detection, headers, side
+from ctwzip.layers.arrays.kernels.plan import FLOAT, FRACTION, SIGNED, UNSIGNED
+from ctwzip.methods import NO_CONTEXT, Context
 from tests import inputs, numeric
 from tests.archives import noise, text
 from tests.fuzz import mutate_bytes

@@ -9,9 +9,9 @@ import pytest
 
 import ctwzip
 from ctwzip import methods
+from ctwzip.api.options import resolve_encoding
 from ctwzip.methods.sorting import column, method
-from ctwzip.streams.levels import MIB, WITHOUT_SORTING
-from ctwzip.streams.options import resolve_encoding
+from ctwzip.policy.levels import MIB, WITHOUT_SORTING
 from tests import inputs, sorted_blocks
 from tests.archives import coded_blocks, noise, text
 from tests.reference import sorting as reference

@@ -8,8 +8,8 @@ import pytest
 
 import ctwzip
 from ctwzip import methods
-from ctwzip.streams import levels
-from ctwzip.streams.levels import LEVELS, WITHOUT_SORTING
+from ctwzip.policy import levels
+from ctwzip.policy.levels import LEVELS, WITHOUT_SORTING
 from tests.forests import WITHOUT_FOREST
 from tests.reference import container, samples, textbook
 from tests.reference.decoder import decompress

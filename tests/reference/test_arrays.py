@@ -4,7 +4,8 @@ import hashlib
 
 import pytest
 
-from ctwzip.methods import NO_CONTEXT, arrays
+from ctwzip.layers import arrays
+from ctwzip.methods import NO_CONTEXT
 from tests import numeric
 from tests.reference import arrays as reference
 from tests.reference.array_model import FOLDER

@@ -9,12 +9,12 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 import ctwzip
+from ctwzip.api.options import resolve_decoding, resolve_encoding
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Source
 from ctwzip.methods import MAX_PRIMER_SIZE
-from ctwzip.streams.decoder import Decoder
-from ctwzip.streams.encoder import Encoder
-from ctwzip.streams.options import resolve_decoding, resolve_encoding
+from ctwzip.pipeline.decoder import Decoder
+from ctwzip.pipeline.encoder import Encoder
 from tests import copies
 from tests.archives import CountingExecutor, Pipe, assemble, coded_blocks, flip, noise, salvaged, split, text
 from tests.golden.check import REFUSALS, check_refusal

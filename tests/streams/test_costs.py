@@ -5,12 +5,12 @@ import io
 import pytest
 
 import ctwzip
+from ctwzip.api.options import resolve_decoding
 from ctwzip.container.reader import Reader
 from ctwzip.container.records import HAS_SEGMENTS, MAX_BLOCK_SIZE, Layers, pack_block, pack_start
 from ctwzip.container.source import Source
-from ctwzip.streams.decoder import Decoder
-from ctwzip.streams.options import resolve_decoding
-from ctwzip.streams.salvage import Output, salvage
+from ctwzip.pipeline.decoder import Decoder
+from ctwzip.pipeline.salvage import Output, salvage
 from tests.archives import CountingExecutor, Pipe, assemble, coded_blocks, noise, salvaged, text
 
 DATA = text(1000)

@@ -14,7 +14,7 @@ import threading
 import pytest
 
 import ctwzip
-from ctwzip.streams import decoder, encoder
+from ctwzip.pipeline import decoder, encoder
 from tests.archives import noise, text
 
 OPTIONS = {"level": 1, "block_size": 150}
@@ -90,7 +90,14 @@ def interrupts(fuse):
     def hook(frame, event, argument):
         module = frame.f_globals.get("__name__", "")
         inside = module.startswith(
-            ("ctwzip.streams", "ctwzip.container.s", "ctwzip.container.reader", "threading")
+            (
+                "ctwzip.api",
+                "ctwzip.pipeline",
+                "ctwzip.runtime",
+                "ctwzip.container.s",
+                "ctwzip.container.reader",
+                "threading",
+            )
         )
         leaving = event == "c_return" and argument.__name__ == "__exit__"
         if inside and event in ("call", "c_return") and not leaving and "<" not in frame.f_code.co_name:

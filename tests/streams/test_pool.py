@@ -8,9 +8,9 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pytest
 
 import ctwzip
-from ctwzip.streams import pool
-from ctwzip.streams.options import resolve_decoding
-from ctwzip.streams.pool import Cost, Pool
+from ctwzip.api.options import resolve_decoding
+from ctwzip.runtime import pool
+from ctwzip.runtime.pool import Cost, Pool
 from tests.archives import CountingExecutor, text
 
 DATA = text(4000)

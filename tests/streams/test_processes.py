@@ -119,8 +119,8 @@ def test_the_exit_stops_blocks_that_are_read_ahead(tmp_path):
     """On a worker, the job would never end. A late hook still gets its result."""
     script = """
 import time
-from ctwzip.streams.options import resolve_decoding
-from ctwzip.streams.pool import Cost, Pool
+from ctwzip.api.options import resolve_decoding
+from ctwzip.runtime.pool import Cost, Pool
 
 def job(progress):
     while threading.current_thread() is not threading.main_thread():

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from ctwzip.streams.resources import cgroup_cores, cgroup_memory
+from ctwzip.runtime.resources import cgroup_cores, cgroup_memory
 
 V1_NO_LIMIT = "9223372036854771712"
 
@@ -65,7 +65,7 @@ def test_a_system_without_control_groups(tmp_path):
 def test_affinity_and_the_address_space_limit_count():
     script = """
 import os, resource
-from ctwzip.streams.resources import usable_cores, usable_memory
+from ctwzip.runtime.resources import usable_cores, usable_memory
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
 print(usable_cores(), 0 < usable_memory() < 400 << 20)

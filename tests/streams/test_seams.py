@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import ctwzip
+from ctwzip.api.context import context_of
+from ctwzip.api.options import resolve_encoding
 from ctwzip.container.records import Skippable
 from ctwzip.methods import NO_CONTEXT, Context
-from ctwzip.streams.context import context_of
-from ctwzip.streams.encoder import Encoder
-from ctwzip.streams.options import resolve_encoding
+from ctwzip.pipeline.encoder import Encoder
 from tests.archives import CountingExecutor, content, split, text
 
 

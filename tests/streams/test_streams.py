@@ -16,11 +16,13 @@ from hypothesis import strategies as st
 
 import ctwzip
 from ctwzip import methods
+from ctwzip.api.options import resolve_encoding
 from ctwzip.container.records import MAX_BLOCK_SIZE, Coding, pack_block, pack_start, pack_whole
-from ctwzip.streams.block.draft import Draft
-from ctwzip.streams.block.encode import encode_block
-from ctwzip.streams.levels import DEFAULT_LEVEL, LEVELS, MIB, TEXTBOOK_BLOCK_SIZE
-from ctwzip.streams.options import DEFAULT_MEMLIMIT, Plan, resolve_encoding
+from ctwzip.pipeline.block.draft import Draft
+from ctwzip.pipeline.block.encode import encode_block
+from ctwzip.policy.levels import DEFAULT_LEVEL, LEVELS, MIB, TEXTBOOK_BLOCK_SIZE
+from ctwzip.policy.plan import Plan
+from ctwzip.runtime.settings import DEFAULT_MEMLIMIT
 from tests.archives import Pipe, assemble, coded_blocks, flip, noise, split, text
 
 DATA = text(2000)

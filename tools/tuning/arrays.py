@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
+from ctwzip.layers.arrays import codec, forms, headers
+from ctwzip.layers.arrays.layout import Array, Stretch
 from ctwzip.methods import NO_CONTEXT
-from ctwzip.methods.arrays import codec, forms, headers
-from ctwzip.methods.arrays.layout import Array, Stretch
 
 Constants = dict[str, Any]
 Knob = tuple[str, Sequence[int]]  # a constant, and those of its lanes that change together

@@ -6,8 +6,8 @@ from ctwzip.cli.progress import ProgressBar
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Source
 from ctwzip.native import loader
-from ctwzip.streams.decoder import Decoder
-from ctwzip.streams.options import Settings
+from ctwzip.pipeline.decoder import Decoder
+from ctwzip.runtime.settings import Settings
 
 
 class Feedback:

@@ -2,8 +2,8 @@
 
 from ctwzip.files.channel import Channel
 from ctwzip.files.outputs import STDOUT_NAME
-from ctwzip.streams.sizes import format_need
-from ctwzip.streams.summary import Summary
+from ctwzip.pipeline.summary import Summary
+from ctwzip.sizes import format_need
 from ctwzip.tables import table
 
 _HEADINGS = ("compressed", "original", "ratio", "blocks", "memory", "method", "name")

@@ -11,10 +11,11 @@ from ctwzip.container.source import Source
 from ctwzip.container.waiting import while_starved
 from ctwzip.files.channel import Channel
 from ctwzip.files.outputs import NewFile
-from ctwzip.streams.decoder import NO_END, too_much_output
-from ctwzip.streams.encoder import Encoder
-from ctwzip.streams.options import Plan, Settings
-from ctwzip.streams.summary import Summary, summarise
+from ctwzip.pipeline.decoder import NO_END, too_much_output
+from ctwzip.pipeline.encoder import Encoder
+from ctwzip.pipeline.summary import Summary, summarise
+from ctwzip.policy.plan import Plan
+from ctwzip.runtime.settings import Settings
 
 _READ_SIZE = 1 << 20
 
@@ -103,7 +104,7 @@ class Operation:
 
     def salvage(self, target: Channel) -> bool:
         """Return whether the archive was intact."""
-        from ctwzip.streams.salvage import Output, salvage
+        from ctwzip.pipeline.salvage import Output, salvage
 
         intact = True
 

@@ -4,14 +4,15 @@ from typing import Any
 
 import click
 
+from ctwzip.api.options import MAX_THREADS, MODELS
 from ctwzip.cli.compress.request import SUFFIX
 from ctwzip.cli.parameters import PATH, Size, flag
 from ctwzip.container.records import MAX_BLOCK_SIZE, MAX_WINDOW
 from ctwzip.methods import MAX_DEPTH
-from ctwzip.streams.decoder import NO_END
-from ctwzip.streams.levels import BEST_LEVEL, DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH, WINDOW
-from ctwzip.streams.options import DEFAULT_MEMLIMIT, MAX_THREADS, MODELS
-from ctwzip.streams.sizes import format_size
+from ctwzip.pipeline.decoder import NO_END
+from ctwzip.policy.levels import BEST_LEVEL, DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH, WINDOW
+from ctwzip.runtime.settings import DEFAULT_MEMLIMIT
+from ctwzip.sizes import format_size
 
 
 class ByteRange(click.ParamType):  # type: ignore[type-arg, unused-ignore]

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ctwzip.coding.varint import FieldReader
+from ctwzip.dictionary import remembered
 from ctwzip.methods.base import Context, Encoded, Recipe
-from ctwzip.methods.dictionary import remembered
 from ctwzip.methods.engine import model, profile, state, survey
 from ctwzip.methods.engine.kernels.layout import MAX_SUBSTREAMS, Shape
 from ctwzip.methods.engine.profile import Profile

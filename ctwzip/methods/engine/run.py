@@ -4,8 +4,8 @@ import contextlib
 from typing import NamedTuple
 
 from ctwzip.coding.loss import log_loss
+from ctwzip.dictionary import Dictionary, is_kept, remembered
 from ctwzip.kernels import ENGINES
-from ctwzip.methods.dictionary import Dictionary, is_kept, remembered
 from ctwzip.methods.engine import state as states
 from ctwzip.methods.engine import tree
 from ctwzip.methods.engine.kernels.layout import Shape, State, Tape

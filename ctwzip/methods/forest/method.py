@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from ctwzip.coding.varint import FieldReader
+from ctwzip.dictionary import Dictionary, remembered
 from ctwzip.errors import CorruptError
 from ctwzip.methods.base import Context, Encoded, Method, Recipe
-from ctwzip.methods.dictionary import Dictionary, remembered
 from ctwzip.methods.engine import Engine
 from ctwzip.methods.engine.method import COPIES_OF_A_BLOCK, LARGEST_RECORD
 from ctwzip.methods.engine.run import LARGEST_KEPT_TABLE_BITS

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctwzip.coding.loss import log_loss
+from ctwzip.dictionary import Dictionary, is_kept, remembered
 from ctwzip.kernels import CODE_FOREST
-from ctwzip.methods.dictionary import Dictionary, in_word_codes, is_kept, remembered
 from ctwzip.methods.engine import tree
 from ctwzip.methods.engine.run import LARGEST_KEPT_TABLE_BITS
 from ctwzip.methods.engine.state import Primed
@@ -17,6 +17,7 @@ from ctwzip.methods.forest.plan import Stretch
 from ctwzip.methods.forest.state import Weights
 from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress, run_in_chunks, silenced
+from ctwzip.transforms.words import in_word_codes
 
 CHUNK = 4096
 SPARE_BYTES = 2  # features look this far past the last byte

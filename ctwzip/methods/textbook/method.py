@@ -1,9 +1,9 @@
 """Textbook CTW as a block method. Its parameter is the depth, in bits."""
 
 from ctwzip.coding.loss import CHECKPOINT_BYTES, log_loss
+from ctwzip.dictionary import Dictionary
 from ctwzip.kernels import CODE_TEXTBOOK
 from ctwzip.methods.base import MAX_DEPTH, TEXTBOOK, Context, Encoded, Recipe
-from ctwzip.methods.dictionary import Dictionary
 from ctwzip.methods.textbook.kernels import layout
 from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress, run_in_chunks, silenced

@@ -6,9 +6,9 @@ import os
 from typing import NamedTuple
 
 from ctwzip.coding.varint import FieldReader, pack_varint
+from ctwzip.dictionary import remembered
 from ctwzip.errors import CorruptError
 from ctwzip.methods.base import WORDS, Context, Encoded
-from ctwzip.methods.dictionary import in_word_codes, remembered
 from ctwzip.methods.engine import Engine
 from ctwzip.methods.engine.method import LARGEST_RECORD
 from ctwzip.methods.engine.model import PROSE, TEXT, Model
@@ -92,7 +92,7 @@ class Words(NamedTuple):
         if coded is None or len(coded) > len(data):
             return self.stand_in.encode(parameter, data, context, progress)
         meter, head = Meter(progress, len(data), len(coded)), pack_varint(len(data) - len(coded))
-        encoded = ENGINE.encode(parameter, coded, Context(in_word_codes(dictionary)), meter.advance)
+        encoded = ENGINE.encode(parameter, coded, Context(words.in_word_codes(dictionary)), meter.advance)
         if encoded is None or len(head) + len(encoded.payload) >= len(data):
             return None
         return encoded._replace(payload=head + encoded.payload)
@@ -103,7 +103,7 @@ class Words(NamedTuple):
         fields = FieldReader(payload)
         if (coded_size := size - fields.varint()) < 1:
             raise CorruptError("a block's word codes save more than it holds")
-        meter, primer = Meter(progress, size, coded_size), Context(in_word_codes(context.dictionary))
+        meter, primer = Meter(progress, size, coded_size), Context(words.in_word_codes(context.dictionary))
         coded = ENGINE.decode(parameter, payload[fields.position :], coded_size, primer, meter.advance)
         plain = Buffer(size)
         if words.standard().restore(coded, plain) < size:

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
+from ctwzip.policy.levels import DEFAULT_LEVEL
 from ctwzip.sequences.distance import compression_distances
 from ctwzip.sequences.reports import display
 from ctwzip.sequences.reports.base import Report
 from ctwzip.sequences.sequence import Sequence, SequenceError
-from ctwzip.streams.levels import DEFAULT_LEVEL
 from ctwzip.tables import printable, table
 from ctwzip.theory.checks import Progress
 

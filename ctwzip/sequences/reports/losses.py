@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 import ctwzip
+from ctwzip.policy.levels import DEFAULT_LEVEL
 from ctwzip.sequences.comparison import Comparison
 from ctwzip.sequences.model import share_of
 from ctwzip.sequences.reports import display
 from ctwzip.sequences.reports.base import Report
 from ctwzip.sequences.reports.page import pieces_of, shaded_page
 from ctwzip.sequences.sequence import Sequence
-from ctwzip.streams.levels import DEFAULT_LEVEL
 from ctwzip.tables import table
 from ctwzip.theory.checks import Progress
 from ctwzip.theory.numerics import BIT

@@ -3,6 +3,6 @@
 FROZEN since format 2, the vocabulary included.
 """
 
-from ctwzip.transforms.words.codes import MAX_GROWTH, MEMORY, VOCABULARY, Codebook, standard
+from ctwzip.transforms.words.codes import MAX_GROWTH, MEMORY, VOCABULARY, Codebook, in_word_codes, standard
 
-__all__ = ["MAX_GROWTH", "MEMORY", "VOCABULARY", "Codebook", "standard"]
+__all__ = ["MAX_GROWTH", "MEMORY", "VOCABULARY", "Codebook", "in_word_codes", "standard"]

@@ -3,6 +3,7 @@
 import functools
 import os
 
+from ctwzip.dictionary import Dictionary, is_kept, remembered, use_once
 from ctwzip.errors import CorruptError
 from ctwzip.kernels import INDEX_WORDS, RESTORE_WORDS, SHORTEN_WORDS
 from ctwzip.native import Buffer
@@ -38,3 +39,15 @@ class Codebook:
 def standard() -> Codebook:
     with open(VOCABULARY, "rb") as file:
         return Codebook(file.read())
+
+
+def in_word_codes(dictionary: Dictionary | None) -> Dictionary | None:
+    """Return the dictionary for a model that reads word codes."""
+    if dictionary is None:
+        return None
+    coded = remembered(
+        dictionary, "codes", lambda: Dictionary(bytes(standard().shorten(dictionary.data).view))
+    )
+    if not is_kept(dictionary):
+        use_once(coded)
+    return coded

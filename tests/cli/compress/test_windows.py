@@ -71,6 +71,6 @@ main()
 
 @windows
 def test_the_machines_memory_is_known():
-    from ctwzip.streams.resources import _physical_memory
+    from ctwzip.runtime.resources import _physical_memory
 
     assert 1 << 28 < _physical_memory() < 1 << 46

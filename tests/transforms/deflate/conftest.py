@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import pytest
 
-from ctwzip.transforms import deflate
-from ctwzip.transforms.deflate import opening
+from ctwzip.layers import deflate
+from ctwzip.layers.deflate import opening
 
 
 class Outcome(NamedTuple):

@@ -5,10 +5,10 @@ import io
 import pytest
 from PIL import Image
 
-from ctwzip.transforms.deflate import survey
-from ctwzip.transforms.deflate.opening import open_segment
-from ctwzip.transforms.deflate.rows import PASSES
-from ctwzip.transforms.deflate.scanner import Segment
+from ctwzip.layers.deflate import survey
+from ctwzip.layers.deflate.opening import open_segment
+from ctwzip.layers.deflate.rows import PASSES
+from ctwzip.layers.deflate.scanner import Segment
 from tests.archives import noise
 from tests.deflated import filtered_rows, gzipped, png, tarred
 

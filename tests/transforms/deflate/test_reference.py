@@ -7,12 +7,12 @@ import pytest
 
 from ctwzip import CorruptError
 from ctwzip.coding.varint import pack_varint
-from ctwzip.transforms import deflate
-from ctwzip.transforms.deflate import marks, profiles
-from ctwzip.transforms.deflate.guessing import Guesser
-from ctwzip.transforms.deflate.limits import MAX_LEVELS
-from ctwzip.transforms.deflate.profiles import Profile
-from ctwzip.transforms.deflate.survey import Scope, Survey
+from ctwzip.layers import deflate
+from ctwzip.layers.deflate import marks, profiles
+from ctwzip.layers.deflate.guessing import Guesser
+from ctwzip.layers.deflate.limits import MAX_LEVELS
+from ctwzip.layers.deflate.profiles import Profile
+from ctwzip.layers.deflate.survey import Scope, Survey
 from tests import deflated, fuzz_deflate, inputs
 from tests.archives import text
 from tests.deflated import filtered_rows, gzipped, odd_gzip, png, zipped
@@ -33,7 +33,7 @@ def test_any_profile_restores_any_stream(through, monkeypatch, effort):
         profile = Profile(
             effort, style, memory=1 + (effort + style) % 9, window_bits=9 + (effort + 2 * style) % 7
         )
-        monkeypatch.setattr("ctwzip.transforms.deflate.guessing.ZLIB_LEVELS", [0])
+        monkeypatch.setattr("ctwzip.layers.deflate.guessing.ZLIB_LEVELS", [0])
         monkeypatch.setattr(Guesser, "_best", lambda *_, profile=profile: profile)
         file = odd_gzip(5 * effort + style, blocks=4, tokens=30) + gzipped(text(1500, effort), 1 + effort % 9)
         for plain, original in opened_segments(through, file):

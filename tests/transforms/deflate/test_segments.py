@@ -6,9 +6,9 @@ import zlib
 
 import pytest
 
-from ctwzip.transforms import deflate
-from ctwzip.transforms.deflate import inflater, survey
-from ctwzip.transforms.deflate.limits import MAX_EXPANSION, MAX_NESTING
+from ctwzip.layers import deflate
+from ctwzip.layers.deflate import inflater, survey
+from ctwzip.layers.deflate.limits import MAX_EXPANSION, MAX_NESTING
 from tests import inputs
 from tests.archives import noise, text
 from tests.deflated import filtered_rows, gzipped, odd_gzip, png, tarred, zipped

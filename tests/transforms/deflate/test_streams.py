@@ -7,7 +7,7 @@ import zlib
 
 import pytest
 
-from ctwzip.transforms.deflate.marks import MARK
+from ctwzip.layers.deflate.marks import MARK
 from tests import inputs
 from tests.archives import noise, text
 from tests.deflated import OddWriter, deflate, gzip_around, gzipped, odd_gzip, skewed

@@ -1,0 +1,187 @@
+"""Cut input into blocks, code them in the pool, and lay out the stream. Every way to compress uses it."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from ctwzip.container.records import pack_whole
+from ctwzip.container.writer import StreamWriter
+from ctwzip.methods import NO_CONTEXT, Context, Progress
+from ctwzip.pipeline.block.draft import Draft
+from ctwzip.pipeline.block.encode import CodedBlock, encode_block
+from ctwzip.pipeline.block.memory import admit_encoding
+from ctwzip.pipeline.splitter import FixedSplitter, Splitter, WindowSplitter
+from ctwzip.policy.plan import Plan
+from ctwzip.runtime.pool import Cost, Pool
+from ctwzip.runtime.resources import usable_memory
+from ctwzip.runtime.settings import Settings
+
+
+class Annex(Protocol):
+    """Something that is learnt from the input, and kept in a skippable record after the last block."""
+
+    purpose: int
+
+    def watch(self, data: memoryview) -> None:
+        """See the next bytes of the input."""
+
+    def payload(self) -> bytes | None:
+        """Return what is to be kept, if anything, now that the input has ended."""
+
+
+class Encoder:
+    """Hands the pieces of one stream to `emit`, in order, from the thread that calls it."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        settings: Settings,
+        emit: Callable[[bytes], object],
+        *,
+        context: Context = NO_CONTEXT,
+        annex: Annex | None = None,
+        verify: bool = False,
+        progress: Progress | None = None,
+    ) -> None:
+        self.size = 0  # of the input so far
+        self.payload_size = 0
+        self.log_loss = 0.0  # bits
+        self.streams = 0  # of deflate, that were opened
+        self.failed = False
+        self._finished = False
+        self._keeps_complete = False
+        self._plan = plan
+        self._settings = settings
+        self._emit = emit
+        self._verify = verify
+        self._pool: Pool[None, CodedBlock] = Pool(settings, progress)
+        self._context = context._replace(dictionary=settings.dictionary)  # of the next block
+        self._annex = annex
+        self._progress = progress
+        self._reported_early = 0  # of the input that no block has taken yet
+        self._openings: Pool[None, Any] = Pool(settings, progress and self._report_opening)
+        self._splitter: Splitter = (WindowSplitter if plan.window else FixedSplitter)(
+            plan, settings, self._openings
+        )
+        self._writer: StreamWriter | None = None  # until a second block begins, the compact form may do
+
+    def write(self, data: memoryview) -> None:
+        self._check_usable()
+        try:
+            if self._annex is not None:
+                self._annex.watch(data)
+            for block in self._splitter.feed(data):
+                self._writer = self._writer or StreamWriter()
+                self._submit_block(block)
+            self.size += len(data)
+            while self._pool.is_ready:
+                self._emit_block()
+            if self._keeps_complete and data:
+                self._end_stream()
+        except BaseException:
+            self.abandon()
+            raise
+
+    def emit_ready(self) -> bool:
+        """Emit the blocks that are coded, while input pauses. Return whether more are on their way."""
+        self._check_usable()
+        try:
+            while self._pool and not self._pool.is_working():
+                self._emit_block()
+        except BaseException:
+            self.abandon()
+            raise
+        return bool(self._pool)
+
+    def finish(self) -> None:
+        self._check_usable()
+        if not self._keeps_complete:
+            self._end_stream()
+        self._finished = True
+
+    def keep_complete(self) -> None:
+        """End the stream now, and make each later write a stream of its own: `finish` may never come."""
+        self._keeps_complete = True
+        self._end_stream()
+        # A wrapper's destructor may yet write, when imports no longer work: load what that needs.
+        usable_memory()
+        self._plan = Plan(self._plan.recipe, self._plan.block_size)
+        self._splitter = FixedSplitter(self._plan, self._settings, self._openings)
+        encode_block(self._plan, Draft.of(b"a sample worth coding " * 9), self._context, verify=False)
+
+    def abandon(self) -> None:
+        """Stop for good. Input may have been dropped, so the stream must never get its end record."""
+        self.failed = True
+        self._pool.close()
+        self._openings.close()
+
+    def _check_usable(self) -> None:
+        if self.failed:
+            raise ValueError("the stream cannot go on after an error")
+        if self._finished:
+            raise ValueError("the compressor has been flushed")
+
+    def _end_stream(self) -> None:
+        try:
+            annexed = self._annex and self._annex.payload()
+            if annexed:
+                self._writer = self._writer or StreamWriter()
+            blocks = self._splitter.finish()
+            last = next(blocks)
+            for block in blocks:
+                self._writer = self._writer or StreamWriter()
+                self._submit_block(last)
+                last = block
+            self._splitter = FixedSplitter(
+                self._plan, self._settings, self._openings
+            )  # which lets the window go
+            self._submit_block(last, last=True)
+            while self._pool:
+                self._emit_block()
+            if self._writer is not None:
+                if self._annex and annexed:
+                    self._emit(self._writer.skippable(self._annex.purpose, annexed))
+                self._emit(self._writer.end())
+            self._writer = self._annex = None
+        except BaseException:
+            self.abandon()
+            raise
+        self._pool.close()
+        self._openings.close()
+
+    def _report_opening(self, size: int) -> None:
+        self._reported_early += size
+        if self._progress:
+            self._progress(size)
+
+    def _submit_block(self, draft: Draft, last: bool = False) -> None:
+        size, layers = draft.size, draft.layers()
+        recipe, memory = admit_encoding(self._plan.recipe, size, layers, self._settings)
+        early = min(self._reported_early, size)
+        self._reported_early -= early
+        steps = len(draft.plain) + (layers.new_size if layers else size) * self._verify
+        cost = Cost(memory, len(draft.plain), steps, weight=size - early)
+        if draft.sharing is not None:
+            self._pool.reserved = min(draft.sharing.offset, draft.sharing.window)
+        while not self._pool.has_room(cost):
+            self._emit_block()
+        arguments = (
+            self._plan._replace(recipe=recipe),
+            draft if self._verify else draft._replace(sources=()),
+            self._context,
+            self._verify,
+        )
+        self._context = self._context._replace(offset=self._context.offset + size)
+        self._pool.submit(None, cost, encode_block, *arguments, alone=last)
+        if self._pool.is_full:
+            self._emit_block()
+
+    def _emit_block(self) -> None:
+        coding, payload, log_loss, streams = self._pool.pop()
+        self.streams += streams
+        self.payload_size += len(payload)
+        self.log_loss += log_loss
+        if self._writer is None:
+            self._emit(pack_whole(coding, payload))
+        else:
+            for piece in self._writer.block(coding, payload):
+                self._emit(piece)

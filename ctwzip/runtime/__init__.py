@@ -1,0 +1,1 @@
+"""Threads, and the cores and the memory that they may use."""

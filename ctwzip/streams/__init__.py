@@ -1,1 +1,0 @@
-"""Streams of blocks: options, the pool of block workers, and the objects that users hold."""

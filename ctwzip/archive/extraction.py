@@ -8,7 +8,7 @@ import tarfile
 import time
 from collections.abc import Callable, Sequence
 
-from ctwzip.archive.headers import Entry
+from ctwzip.archive.headers import TarEntry
 from ctwzip.archive.member import TYPE_FLAGS, Member, plain_name
 from ctwzip.archive.patterns import Selection
 from ctwzip.archive.reader import MemberReader
@@ -52,7 +52,7 @@ class Extractor:
         self._written: set[str] = set()  # a later member of the same name replaces these without asking
         self._files: set[str] = set()  # those that a hard link may point to
         self._folders: set[str] = set()  # known to be no links
-        self._unfinished: dict[str, Entry | None] = {}  # folders that are yet to get their mode and time
+        self._unfinished: dict[str, TarEntry | None] = {}  # folders that are yet to get their mode and time
 
     def unpack(
         self, patterns: Sequence[str] | None, on_member: Callable[[str], object] | None = None
@@ -69,7 +69,7 @@ class Extractor:
         for pattern in selection.unused():
             self._on_error(Refusal("not found in the archive", pattern))
 
-    def _extract(self, entry: Entry, pieces: Pieces) -> bool:
+    def _extract(self, entry: TarEntry, pieces: Pieces) -> bool:
         """Return whether it was written. Errors of the archive, and a full disk, are raised."""
         name = plain_name(entry.member.name)
         path = self._path(name)
@@ -106,7 +106,7 @@ class Extractor:
             self._unfinished[""] = None
         self._folders.add("")
 
-    def _restore(self, name: str, path: str, entry: Entry, pieces: Pieces) -> None:
+    def _restore(self, name: str, path: str, entry: TarEntry, pieces: Pieces) -> None:
         member = entry.member
         with errors_naming(path):
             self._screen(name, path, member)
@@ -130,7 +130,7 @@ class Extractor:
         self._written.add(name)
         (self._files.discard if member.kind == "symlink" else self._files.add)(name)
 
-    def _original_for(self, link: Member, path: str) -> tuple[Entry, Pieces]:
+    def _original_for(self, link: Member, path: str) -> tuple[TarEntry, Pieces]:
         try:
             return self._reader.fetch(self._reader.original(link))
         except Refusal as error:
@@ -186,7 +186,7 @@ class Extractor:
             raise Refusal(EXISTS, path)
         return True
 
-    def _write_file(self, path: str, entry: Entry, pieces: Pieces, replaces: bool) -> None:
+    def _write_file(self, path: str, entry: TarEntry, pieces: Pieces, replaces: bool) -> None:
         self._output_size += entry.member.size
         if self._max_output is not None and self._output_size > self._max_output:
             raise too_much_output(self._max_output)
@@ -218,6 +218,6 @@ def _link(make: Callable[[str, str], None], target: str, path: str, replaces: bo
                 os.unlink(temporary)
 
 
-def _set_time(path: str, entry: Entry, follow_symlinks: bool = True) -> None:
+def _set_time(path: str, entry: TarEntry, follow_symlinks: bool = True) -> None:
     with contextlib.suppress(OSError, OverflowError):
         os.utime(path, ns=(time.time_ns(), entry.mtime_ns), follow_symlinks=follow_symlinks)

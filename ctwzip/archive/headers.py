@@ -18,7 +18,7 @@ MAX_NUMBER = (1 << 63) - 1
 _Result = TypeVar("_Result")
 # A parser yields how many bytes it needs next, and is sent them. So it can be pushed or pulled.
 Parser: TypeAlias = Generator[int, bytes, _Result]
-Records: TypeAlias = dict[bytes, bytes]  # pax keywords and their values
+PaxRecords: TypeAlias = dict[bytes, bytes]  # pax keywords and their values
 
 # name, mode, size, mtime, checksum, type flag, link's target, magic, prefix of the name
 _HEADER = struct.Struct("100s 8s 16x 12s 12s 8s c 100s 6s 82x 155s 12x")
@@ -43,7 +43,7 @@ class DamagedTarError(CorruptError):
         return "the tar inside is damaged at offset {}: {}".format(*self.args)
 
 
-class Entry(NamedTuple):
+class TarEntry(NamedTuple):
     """A member, and what it takes to restore it."""
 
     member: Member
@@ -60,13 +60,13 @@ class Entry(NamedTuple):
 class HeaderParser:
     """Parses the member at `offset`. `defaults` holds what the tar's global headers have set so far."""
 
-    def __init__(self, offset: int, defaults: Records) -> None:
+    def __init__(self, offset: int, defaults: PaxRecords) -> None:
         self._start = self._offset = offset
         self._defaults = defaults
-        self._records: Records = {}
+        self._records: PaxRecords = {}
         self._sparse_map: list[int] = []  # starts and lengths, by turns
 
-    def parse(self) -> Parser[Entry | None]:
+    def parse(self) -> Parser[TarEntry | None]:
         """Return None for an empty sector, of which two or more end a tar."""
         try:
             while (header := (yield from self._take(SECTOR))) != _EMPTY_SECTOR:
@@ -105,7 +105,7 @@ class HeaderParser:
                 if keyword in (b"GNU.sparse.offset", b"GNU.sparse.numbytes", b"GNU.sparse.map"):
                     self._sparse_map += map(_decimal, value.split(b","))
 
-    def _entry(self, header: bytes) -> Parser[Entry]:
+    def _entry(self, header: bytes) -> Parser[TarEntry]:
         name, mode, size, mtime, _, flag, target, magic, prefix = _HEADER.unpack(header)
         if flag == _CONTINUED:
             raise ValueError("a member is continued from another volume")
@@ -136,7 +136,7 @@ class HeaderParser:
             else "",
             self._start,
         )
-        return Entry(member, mtime_ns, self._offset, data_size, extents)
+        return TarEntry(member, mtime_ns, self._offset, data_size, extents)
 
     def _layout(self, header: bytes, flag: bytes, data_size: int) -> Parser[tuple[int, int, list[range]]]:
         """Return a file's size, that of its data, and its extents. GNU tar has four ways to store holes."""

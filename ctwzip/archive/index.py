@@ -18,7 +18,7 @@ _MAX_DIGITS = 20
 _NUMBER_LIMIT = 1 << 63
 
 
-class IndexWriter:
+class MemberIndexWriter:
     """Takes members in order. A page is compressed once it is full, so memory stays small."""
 
     def __init__(self) -> None:

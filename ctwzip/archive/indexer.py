@@ -1,18 +1,18 @@
 """Build the index of a tar that arrives in pieces of any size."""
 
-from ctwzip.archive.headers import Entry, HeaderParser, Parser, Records
-from ctwzip.archive.index import IndexWriter
+from ctwzip.archive.headers import HeaderParser, Parser, PaxRecords, TarEntry
+from ctwzip.archive.index import MemberIndexWriter
 from ctwzip.archive.member import Member
 from ctwzip.errors import CTWError
 
 
-class Indexer:
+class TarIndexer:
     """Raises a CTWError once it is clear that the input can have no index."""
 
     def __init__(self) -> None:
-        self._writer = IndexWriter()
+        self._writer = MemberIndexWriter()
         self._last: Member | None = None  # it is written when the next one shows where it ends
-        self._defaults: Records = {}
+        self._defaults: PaxRecords = {}
         self._size = 0  # of the input so far
         self._begin_member(0)
 
@@ -32,7 +32,7 @@ class Indexer:
 
     def _begin_member(self, offset: int) -> None:
         self._member_offset = offset
-        self._parser: Parser[Entry | None] = HeaderParser(offset, self._defaults).parse()
+        self._parser: Parser[TarEntry | None] = HeaderParser(offset, self._defaults).parse()
         self._want(offset, next(self._parser))
 
     def _want(self, offset: int, size: int) -> None:
@@ -43,7 +43,7 @@ class Indexer:
         try:
             self._want(self._wanted.stop, self._parser.send(bytes(self._gathered)))
         except StopIteration as done:
-            entry: Entry | None = done.value
+            entry: TarEntry | None = done.value
             if entry is not None:
                 self._note(entry.member)
             self._begin_member(self._wanted.stop if entry is None else entry.next_offset)

@@ -7,8 +7,8 @@ import io
 import itertools
 from typing import TYPE_CHECKING
 
-from ctwzip.archive.headers import Entry
-from ctwzip.archive.scanning import Content, read_exactly
+from ctwzip.archive.headers import TarEntry
+from ctwzip.archive.scanning import SeekableTarBytes, read_exactly
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class MemberFile(io.RawIOBase):
     """Several may share one content, since each read seeks first. Holes read as zeros."""
 
-    def __init__(self, content: Content, entry: Entry) -> None:
+    def __init__(self, content: SeekableTarBytes, entry: TarEntry) -> None:
         self.name = entry.member.name
         self._content = content
         self._size = entry.member.size

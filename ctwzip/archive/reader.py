@@ -7,10 +7,10 @@ import itertools
 from collections.abc import Callable, Iterator
 
 from ctwzip.archive import scanning
-from ctwzip.archive.headers import DamagedTarError, Entry
+from ctwzip.archive.headers import DamagedTarError, TarEntry
 from ctwzip.archive.index import disagreement, read_index
 from ctwzip.archive.member import SECTOR, Member, plain_name
-from ctwzip.archive.scanning import Content, Pieces
+from ctwzip.archive.scanning import Pieces, SeekableTarBytes
 from ctwzip.archive.watcher import PURPOSE
 from ctwzip.container.annex import find_annexes
 from ctwzip.container.reader import Reader
@@ -57,11 +57,11 @@ class MemberReader:
             return (entry.member for entry, _ in self.scan())
         return itertools.chain.from_iterable(itertools.starmap(read_index, self._annexes))
 
-    def scan(self, max_output: int | None = None) -> Iterator[tuple[Entry, Pieces]]:
+    def scan(self, max_output: int | None = None) -> Iterator[tuple[TarEntry, Pieces]]:
         """Decode all, to the archive's end, and hold each member against the index."""
         listed = self.members() if self.has_index else None
         with contextlib.closing(self._make_decoder(self._source())) as decoder:
-            content = scanning.Forwards(decoder.read(max_output=max_output))
+            content = scanning.StreamedTar(decoder.read(max_output=max_output))
             for entry in scanning.entries(content):
                 if listed is not None and entry.member != next(listed, None):
                     raise disagreement(f"the tar has {entry.member.name} at offset {entry.member.offset}")
@@ -69,10 +69,10 @@ class MemberReader:
         if listed is not None and (surplus := next(listed, None)):
             raise _not_in_the_tar(surplus)
 
-    def fetch(self, member: Member, prefetch: bool = True) -> tuple[Entry, Pieces]:
+    def fetch(self, member: Member, prefetch: bool = True) -> tuple[TarEntry, Pieces]:
         """Go straight to a member, and hold its own headers against the index."""
         size = min(SECTOR + member.size, _FETCHED_PIECE_SIZE) if prefetch else 0
-        content = scanning.Prefetched(self.content, member.offset, size)
+        content = scanning.PrefetchedTar(self.content, member.offset, size)
         try:
             entry = scanning.next_entry(content, member.offset)
         except DamagedTarError:
@@ -82,7 +82,7 @@ class MemberReader:
         return entry, scanning.pieces(content, entry, _FETCHED_PIECE_SIZE)
 
     @property
-    def content(self) -> Content:
+    def content(self) -> SeekableTarBytes:
         if self._cursor is None:
             raise io.UnsupportedOperation("the archive's file cannot seek")
         return self._cursor
@@ -106,7 +106,7 @@ class MemberReader:
 
     def choose(
         self, wanted: Callable[[str], bool] | None, max_output: int | None
-    ) -> Iterator[tuple[Entry, Pieces]]:
+    ) -> Iterator[tuple[TarEntry, Pieces]]:
         """Yield the members whose names are wanted, or all, decoding as little as the archive allows."""
         if wanted is None:
             return self.scan(max_output)
@@ -114,7 +114,7 @@ class MemberReader:
             return self._fetch_all(wanted)
         return (each for each in self.scan(max_output) if wanted(each[0].member.name))
 
-    def _fetch_all(self, wanted: Callable[[str], bool]) -> Iterator[tuple[Entry, Pieces]]:
+    def _fetch_all(self, wanted: Callable[[str], bool]) -> Iterator[tuple[TarEntry, Pieces]]:
         taken = 0  # a member that began before this offset would lie inside another
         for member in self.members():
             if member.offset < taken:

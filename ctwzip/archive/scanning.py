@@ -4,24 +4,24 @@ import io
 from collections.abc import Iterator
 from typing import Protocol, TypeAlias
 
-from ctwzip.archive.headers import DamagedTarError, Entry, HeaderParser, Records, not_a_tar
+from ctwzip.archive.headers import DamagedTarError, HeaderParser, PaxRecords, TarEntry, not_a_tar
 from ctwzip.archive.member import SECTOR, sectors
 from ctwzip.errors import CorruptError, TruncatedError
 
 Pieces: TypeAlias = Iterator[tuple[int, bytes]]  # of a file, each after its place in the file
 
 
-class Stream(Protocol):
+class TarBytes(Protocol):
     """The decoded bytes. Each call falls short only at their end."""
 
     def read(self, size: int, /) -> bytes: ...
 
 
-class Content(Stream, Protocol):
+class SeekableTarBytes(TarBytes, Protocol):
     def seek(self, offset: int, /) -> int: ...
 
 
-class Forwards:
+class StreamedTar:
     """The content of blocks that come one after another."""
 
     def __init__(self, blocks: Iterator[bytes]) -> None:
@@ -49,10 +49,10 @@ class Forwards:
             yield part
 
 
-class Prefetched:
+class PrefetchedTar:
     """Content of which a stretch is read in one call, so that the blocks in it are decoded side by side."""
 
-    def __init__(self, content: Content, offset: int, size: int) -> None:
+    def __init__(self, content: SeekableTarBytes, offset: int, size: int) -> None:
         self._content = content
         content.seek(offset)
         self._stretch = io.BytesIO(content.read(size))
@@ -62,10 +62,10 @@ class Prefetched:
         return data + self._content.read(size - len(data))
 
 
-def entries(content: Content) -> Iterator[Entry]:
+def entries(content: SeekableTarBytes) -> Iterator[TarEntry]:
     """Yield every member, also of tars that were joined. Its data may be read before the next comes."""
     offset, after_end = 0, False
-    defaults: Records = {}
+    defaults: PaxRecords = {}
     while header := content.read(SECTOR):
         if offset and len(header) < SECTOR and not any(header):
             return
@@ -89,12 +89,12 @@ def entries(content: Content) -> Iterator[Entry]:
         raise not_a_tar()
 
 
-def next_entry(content: Stream, offset: int) -> Entry | None:
+def next_entry(content: TarBytes, offset: int) -> TarEntry | None:
     """Read the member at which the content stands."""
     return _parse(content, offset, content.read(SECTOR), {})[0]
 
 
-def pieces(content: Stream, entry: Entry, piece_size: int) -> Pieces:
+def pieces(content: TarBytes, entry: TarEntry, piece_size: int) -> Pieces:
     """Yield the data of the entry just read."""
     for extent in entry.extents:
         for start in extent[::piece_size]:
@@ -103,14 +103,16 @@ def pieces(content: Stream, entry: Entry, piece_size: int) -> Pieces:
     read_exactly(content, SECTOR * sectors(entry.data_size) - entry.data_size)
 
 
-def read_exactly(content: Stream, size: int) -> bytes:
+def read_exactly(content: TarBytes, size: int) -> bytes:
     data = content.read(size)
     if len(data) < size:
         raise _cut_short()
     return data
 
 
-def _parse(content: Stream, offset: int, header: bytes, defaults: Records) -> tuple[Entry | None, int]:
+def _parse(
+    content: TarBytes, offset: int, header: bytes, defaults: PaxRecords
+) -> tuple[TarEntry | None, int]:
     """Return what begins with this sector, and the offset after it."""
     if len(header) < SECTOR:
         raise DamagedTarError(offset, "it ends inside a header") if offset else not_a_tar()
@@ -122,7 +124,7 @@ def _parse(content: Stream, offset: int, header: bytes, defaults: Records) -> tu
             header = read_exactly(content, size)
             offset += size
     except StopIteration as done:
-        entry: Entry | None = done.value
+        entry: TarEntry | None = done.value
         return entry, offset if entry is None else entry.next_offset
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ctwzip.errors import CTWError
 
 if TYPE_CHECKING:
-    from ctwzip.archive.indexer import Indexer
+    from ctwzip.archive.indexer import TarIndexer
 
 PURPOSE = 2  # of the skippable record that holds the index
 _MAGIC, _MAGIC_OFFSET = b"ustar", 257  # in the first header
@@ -21,16 +21,16 @@ class TarWatcher:
 
     def __init__(self) -> None:
         self._head = b""
-        self._indexer: Indexer | None = None
+        self._indexer: TarIndexer | None = None
 
     def watch(self, data: memoryview) -> None:
         if missing := _HEAD_SIZE - len(self._head):
             self._head += data[:missing]
             data = data[missing:]
             if self._head[_MAGIC_OFFSET:] == _MAGIC:
-                from ctwzip.archive.indexer import Indexer
+                from ctwzip.archive.indexer import TarIndexer
 
-                self._indexer = Indexer()
+                self._indexer = TarIndexer()
                 self._indexer.feed(memoryview(self._head))
         if self._indexer is not None:
             try:

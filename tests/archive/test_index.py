@@ -209,7 +209,7 @@ def test_a_member_that_the_index_hides_is_not_unpacked():
 
 def test_an_index_cannot_pass_off_a_members_data_as_members():
     data = tar_of(entry("outer", TWO[:1536]))
-    writer = index.IndexWriter()
+    writer = index.MemberIndexWriter()
     writer.add(listed(indexed(data))[0], 512)
     writer.add(listed(indexed(TWO))[0]._replace(offset=512), len(data))
     with pytest.raises(ctwzip.CorruptError, match="the index has a at offset 512"):

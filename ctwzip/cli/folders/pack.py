@@ -18,7 +18,7 @@ from ctwzip.files.inputs import STANDARD
 from ctwzip.files.outputs import STDOUT_NAME
 
 
-class Packing(Task):
+class PackTask(Task):
     def __init__(
         self, paths: tuple[str, ...], root: str | None, exclude: tuple[str, ...], **given: Any
     ) -> None:
@@ -60,7 +60,7 @@ def _default_output(paths: tuple[str, ...], root: str | None) -> str:
 
 pack = click.Command(
     "pack",
-    callback=lambda **given: Packing(**given).perform(),
+    callback=lambda **given: PackTask(**given).perform(),
     params=[
         click.Argument(["paths"], nargs=-1, required=True, type=PATH),
         options.OUTPUT,

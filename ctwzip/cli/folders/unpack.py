@@ -19,7 +19,7 @@ from ctwzip.files.errors import Refusal
 from ctwzip.files.inputs import STANDARD
 
 
-class Unpacking(Task):
+class UnpackTask(Task):
     def __init__(self, archive: str, members: tuple[str, ...], folder: str, **given: Any) -> None:
         # The archive is only read, as by `test`, so a link to it is followed.
         super().__init__(Request("test", (archive,), **given))
@@ -62,7 +62,7 @@ class Unpacking(Task):
 
 unpack = click.Command(
     "unpack",
-    callback=lambda **given: Unpacking(**given).perform(),
+    callback=lambda **given: UnpackTask(**given).perform(),
     params=[
         click.Argument(["archive"], type=PATH),
         click.Argument(["members"], nargs=-1),

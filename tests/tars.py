@@ -3,15 +3,28 @@
 import bz2
 import io
 import os
+import shutil
 import stat
+import struct
+import subprocess
 import tarfile
+from pathlib import Path
+
+import pytest
 
 from ctwzip.api.options import resolve_encoding
+from ctwzip.archive import Archive, pack
 from ctwzip.archive.watcher import PURPOSE, TarWatcher
 from ctwzip.pipeline.encoder import Encoder
 from tests.archives import text
 
 MTIME = 1_700_000_000
+ACCESS_ACL, DEFAULT_ACL = "system.posix_acl_access", "system.posix_acl_default"
+
+needs_gnu_tar = pytest.mark.skipif(
+    not shutil.which("tar") or b"GNU" not in subprocess.run(["tar", "--version"], capture_output=True).stdout,
+    reason="no GNU tar here",
+)
 
 
 def entry(name, data=b"", **fields):
@@ -106,6 +119,58 @@ def snapshot(root, metadata=True):
             facts = (content, stat.filemode(status.st_mode), int(status.st_mtime))
             found[os.path.relpath(path, root)] = facts if metadata else content
     return found
+
+
+def exact_snapshot(root):
+    """As `snapshot`, with all else that a trusted archive must give back."""
+    found, first_names = {}, {}
+    for name, (content, mode, _) in sorted(snapshot(root).items()):
+        status = os.lstat(path := os.path.join(root, name))
+        keys = os.listxattr(path, follow_symlinks=False)
+        found[name] = {
+            "content": content,
+            "mode": mode,
+            "time": status.st_mtime_ns,
+            "owner": (status.st_uid, status.st_gid),
+            "attributes": {key: os.getxattr(path, key, follow_symlinks=False) for key in keys},
+            "first name": first_names.setdefault(status.st_ino, name),
+            "mostly holes": status.st_size > 100_000 + 1024 * status.st_blocks,
+        }
+    return found
+
+
+def mode_of(path):
+    return stat.S_IMODE(os.lstat(path).st_mode)
+
+
+def acl(user, group, mask, others, named):
+    """Rights as Linux keeps them. `named` are those of user 12345."""
+    rules = [(1, user, -1), (2, named, 12345), (4, group, -1), (16, mask, -1), (32, others, -1)]
+    return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *rule) for rule in rules)
+
+
+def set_attribute(path, name, value):
+    try:
+        os.setxattr(path, name, value)
+    except (AttributeError, OSError):
+        pytest.skip(f"this file system keeps no {name}")
+
+
+def packed(paths, **options):
+    output = io.BytesIO()
+    pack(output, paths, level=1, **options)
+    return output.getvalue()
+
+
+def names(archive):
+    with Archive(io.BytesIO(archive) if isinstance(archive, bytes) else archive) as opened:
+        return [member.name for member in opened.members()]
+
+
+def touch(*paths):
+    for path in map(Path, paths):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(path.name)
 
 
 def plant(root):

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ctwzip.api.options import DecodeOptions, resolve_decoding
 from ctwzip.api.paths import PrivatePosition
-from ctwzip.archive.arguments import Name, as_names, fail, status_of
+from ctwzip.archive.arguments import Name, Observer, as_names, fail, status_of
+from ctwzip.archive.choice import Choice
 from ctwzip.archive.extraction import Extractor
-from ctwzip.archive.member import Member
+from ctwzip.archive.member import SECTOR, Member
 from ctwzip.archive.member_file import MemberFile
+from ctwzip.archive.patterns import Exclusion
 from ctwzip.archive.reader import MemberReader
 from ctwzip.files.errors import OnError, Refusal
 
@@ -26,9 +28,13 @@ class Archive:
     """`file` is a path, or a binary file object, which stays open. The options are those of `decompress`.
 
     A file that cannot seek serves one call of `members` or `unpack`. Use it from one thread at a time.
+
+    skip_lost_headers: go on past a damaged header of the tar, and raise only at its end.
     """
 
-    def __init__(self, file: PathOrFile, **options: Unpack[DecodeOptions]) -> None:
+    def __init__(
+        self, file: PathOrFile, *, skip_lost_headers: bool = False, **options: Unpack[DecodeOptions]
+    ) -> None:
         settings = resolve_decoding(options)
         with contextlib.ExitStack() as stack:
             opened: Any = file
@@ -39,7 +45,8 @@ class Archive:
             self._inputs = status_of(opened)
             if opened is not file and hasattr(os, "pread") and stat.S_ISREG(self._inputs[0].st_mode):
                 opened = PrivatePosition(opened)  # so that forked workers can share it
-            self._reader = stack.enter_context(contextlib.closing(MemberReader(opened, settings)))
+            self._reader = MemberReader(opened, settings, skip_lost_headers=skip_lost_headers)
+            stack.callback(self._reader.close)
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -66,12 +73,13 @@ class Archive:
 
     def open(self, name: Name) -> io.BufferedReader:
         """Return a file's content as a seekable binary file, which decodes only the blocks that are read."""
-        entry, _ = self._reader.fetch(self._file_member(name), prefetch=False)
+        entry, _ = self._reader.fetch(self._file_member(name), 0)
         return io.BufferedReader(MemberFile(self._reader.content, entry))
 
     def read(self, name: Name) -> bytes:
         """Return a file's content."""
-        entry, pieces = self._reader.fetch(self._file_member(name))
+        member = self._file_member(name)
+        entry, pieces = self._reader.fetch(member, SECTOR + member.size)
         output = io.BytesIO()
         for start, data in pieces:
             output.seek(start)
@@ -83,25 +91,33 @@ class Archive:
         folder: Name = os.curdir,
         patterns: Name | Iterable[Name] | None = None,
         *,
+        exclude: Name | Iterable[Name] = (),
+        strip_components: int = 0,
         force: bool = False,
+        trust: bool = False,
         max_output: int | None = None,
         on_error: OnError = fail,
     ) -> None:
-        """Write all members into `folder`, or those that names or shell patterns choose.
+        """Write all members into `folder`, or those that names or patterns choose.
 
+        exclude: patterns for what to leave out.
+        strip_components: drop so many leading parts of each name.
         force: replace files that are there.
+        trust: also restore links that lead out, FIFOs, devices, exact modes, owners and attributes.
         max_output: raise LimitError rather than write, or decode in full, more than so many bytes.
         on_error: hears of each member that is refused or cannot be written. By default that is raised.
         """
-        extractor = Extractor(
+        names = None if patterns is None else as_names(patterns)
+        Extractor(
             self._reader,
+            Choice(names, Exclusion(as_names(exclude)), strip_components),
             os.fsdecode(folder),
-            on_error,
+            Observer(on_error),
             force=force,
+            trust=trust,
             inputs=self._inputs,
             max_output=max_output,
-        )
-        extractor.unpack(None if patterns is None else as_names(patterns))
+        ).unpack()
 
     def _file_member(self, name: Name) -> Member:
         try:

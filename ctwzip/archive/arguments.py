@@ -1,12 +1,21 @@
 """What the public functions do with the arguments that they share."""
 
 import os
-from collections.abc import Iterable
-from typing import Any, NoReturn, TypeAlias
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
-from ctwzip.files.errors import Refusal
+from ctwzip.files.errors import OnError, Refusal
 
 Name: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+
+class Observer(NamedTuple):
+    """Who hears how packing or unpacking goes."""
+
+    on_error: OnError  # of a file that failed
+    on_notice: Callable[[str], object] = warnings.warn  # of metadata that is not kept, which is no failure
+    on_member: Callable[[str], object] = lambda name: None  # of each one that is done
 
 
 def as_names(names: Name | Iterable[Name]) -> list[str]:

@@ -2,222 +2,220 @@
 
 import contextlib
 import errno
+import functools
 import os
 import stat
-import tarfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
-from ctwzip.archive.headers import TarEntry
-from ctwzip.archive.member import TYPE_FLAGS, Member, plain_name
-from ctwzip.archive.patterns import Selection
-from ctwzip.archive.reader import MemberReader
-from ctwzip.archive.scanning import Pieces
-from ctwzip.errors import CTWError
-from ctwzip.files.errors import OnError, Refusal, errors_naming
-from ctwzip.files.metadata import current_umask
-from ctwzip.files.outputs import EXISTS, refuse_inputs, staged_file, temporary_name
-from ctwzip.files.system import sync
-from ctwzip.files.temporary import temporary_files_lock
-from ctwzip.pipeline.decoder import too_much_output
+from ctwzip.archive.arguments import Observer
+from ctwzip.archive.choice import Choice
+from ctwzip.archive.destination import ROOT, Destination
+from ctwzip.archive.links import LinkJudge, is_misread, plainly_leads_out
+from ctwzip.archive.making import FileMaker, SpecialFile
+from ctwzip.archive.member import LONGEST_PATH, Member, plain_name
+from ctwzip.archive.reader import Load, MemberReader
+from ctwzip.archive.restoring import MetadataRestorer
+from ctwzip.files.errors import Refusal, errors_naming
+from ctwzip.files.outputs import EXISTS, refuse_inputs
 
-_LONGEST_NAME = 4096  # Linux takes no longer path, and the filter's time grows with the square
 _FULL = (errno.ENOSPC, errno.EDQUOT)
-_USE_TAR = "; 'tar -I ctwzip -xf' restores it, if you trust the archive"
+_DEVICES = ("fifo", "chardev", "blockdev")
+
+_Linkable: TypeAlias = str | SpecialFile  # the path of a regular file, or what is yet to be made
+
+
+class _WaitingFile(NamedTuple):
+    special: SpecialFile
+    name: str
+    replaces: bool
+
+
+class UnsafeMemberError(Refusal):
+    """It could reach outside the folder."""
+
+    def __init__(self, cause: str, path: str, member: Member) -> None:
+        super().__init__(f"not unpacked: {cause}", path)
+        self.member = member
 
 
 class Extractor:
-    """Not even `force` replaces one of `inputs`. `max_output` bounds the files written, holes included."""
+    """Serves one call of `unpack`. Not even `force` replaces one of `inputs`."""
 
     def __init__(
         self,
         reader: MemberReader,
+        choice: Choice,
         root: str,
-        on_error: OnError,
+        observer: Observer,
         *,
         force: bool,
+        trust: bool,
         inputs: Sequence[os.stat_result],
         max_output: int | None,
     ) -> None:
-        if not hasattr(tarfile, "data_filter"):
-            raise CTWError("unpacking safely needs tarfile's filters, which came with Python 3.11.4")
-        self._reader = reader
-        self._root = root
-        self._force = force
-        self._inputs = inputs
-        self._on_error = on_error
-        self._max_output = max_output
-        self._output_size = 0
-        self._allowed_mode = 0o777 & ~current_umask()
-        self._written: set[str] = set()  # a later member of the same name replaces these without asking
-        self._files: set[str] = set()  # those that a hard link may point to
-        self._folders: set[str] = set()  # known to be no links
-        self._unfinished: dict[str, TarEntry | None] = {}  # folders that are yet to get their mode and time
+        self._reader, self._choice, self._observer = reader, choice, observer
+        self._force, self._trust, self._inputs, self._max_output = force, trust, inputs, max_output
+        self._restorer = MetadataRestorer(trust)
+        self._destination = Destination(root, self._restorer, force=force, trust=trust)
+        self._maker = FileMaker(self._restorer, trust, max_output)
+        self._written: dict[str, str] = {}  # names by place. A later member replaces these without asking
+        self._sources: dict[str, _Linkable] = {}  # by name
+        # Special files wait for the end, so that nothing is written through a link, and all are judged alike.
+        self._waiting: dict[str, _WaitingFile] = {}  # by place
+        self._has_named_trust = False
 
-    def unpack(
-        self, patterns: Sequence[str] | None, on_member: Callable[[str], object] | None = None
-    ) -> None:
-        """Write the members that the patterns choose, or all."""
-        selection = Selection(patterns or ())
-        wanted = None if patterns is None else selection.includes
+    def unpack(self) -> None:
+        members = self._reader.visit(self._choice, self._max_output)
+        for folder in self._reader.known_folders():
+            self._expect(folder)
+        complete = False
         try:
-            for entry, pieces in self._reader.choose(wanted, self._max_output):
-                if self._extract(entry, pieces) and on_member is not None:
-                    on_member(entry.member.name)
+            for member, load in members:
+                self._take(member, load)
+            complete = True
         finally:
-            self._finish_folders()
-        for pattern in selection.unused():
-            self._on_error(Refusal("not found in the archive", pattern))
+            self._finish(complete)
+        self._choice.report_unmatched(self._observer.on_error)
 
-    def _extract(self, entry: TarEntry, pieces: Pieces) -> bool:
-        """Return whether it was written. Errors of the archive, and a full disk, are raised."""
-        name = plain_name(entry.member.name)
-        path = self._path(name)
-        if not self._folders:
-            self._make_root()
+    def _take(self, member: Member, load: Load) -> None:
+        name, place = plain_name(member.name), self._choice.place_of(member.name)
+        linked = self._sources.get(plain_name(member.target)) if member.kind == "hardlink" else None
+        self._sources.pop(name, None)  # if this one fails, no link must get an earlier one's data instead
+        if member.kind == "folder":
+            self._expect(member)
+        if self._choice.includes(member.name) and place is not None:
+            self._destination.enter_root()
+            path, replaces = self._destination.path(place), None
+            with self._failing_alone(path):
+                replaces = self._make_room(member, place, path)
+                self._restore(member, load, linked, place, replaces)
+            if replaces is not None:  # its data has been used up
+                return
+        if member.kind != "folder" and name in self._link_targets:
+            # Stored as it goes by, so that no block has to be decoded again for a link.
+            self._destination.enter_root()
+            with self._failing_alone(path := self._maker.stored_path(self._destination.root)):
+                self._sources[name] = self._write(member, load, linked, path, False)
+
+    @contextlib.contextmanager
+    def _failing_alone(self, path: str) -> Iterator[None]:
+        """Report what went wrong with one member, and go on. A fault of the archive or a full disk stops all.
+
+        A member is loaded and written within this, and nothing has its name unless that succeeds.
+        """
         try:
-            self._restore(name, path, entry, pieces)
+            yield
         except (OSError, Refusal) as error:
             if error.filename != path or getattr(error, "errno", None) in _FULL:
                 raise
-            self._files.discard(name)
-            self._on_error(error)
-            return False
-        return True
+            self._observer.on_error(error)
 
-    def _finish_folders(self) -> None:
-        """Folders come last, the deepest first: writing into one changes its time, and needs the right to."""
-        for name in sorted(self._unfinished, reverse=True):
-            path, entry = self._path(name), self._unfinished[name]
-            with contextlib.suppress(OSError):
-                inherited = os.stat(path).st_mode & stat.S_ISGID
-                os.chmod(path, inherited | self._allowed_mode & (entry.member.mode if entry else 0o777))
-            if entry:
-                _set_time(path, entry)
-
-    def _path(self, name: str) -> str:
-        return name if name and self._root == os.curdir else os.path.join(self._root, name)
-
-    def _make_root(self) -> None:
-        if not os.path.isdir(self._root):
-            if os.path.lexists(self._root):
-                raise Refusal("is not a directory", self._root)
-            os.makedirs(self._root)
-            self._unfinished[""] = None
-        self._folders.add("")
-
-    def _restore(self, name: str, path: str, entry: TarEntry, pieces: Pieces) -> None:
-        member = entry.member
-        with errors_naming(path):
-            self._screen(name, path, member)
-            self._make_folders(name if member.kind == "folder" else name.rpartition("/")[0], path)
-            if member.kind == "folder":
-                if name in self._unfinished or (self._force and name):
-                    self._unfinished[name] = entry
-                return
-            replaces = self._check_place(name, path)
-        target = plain_name(member.target)
-        if member.kind == "hardlink" and target not in self._files:
-            return self._restore(name, path, *self._original_for(member, path))
-        if member.kind == "file":
-            self._write_file(path, entry, pieces, replaces)
-        elif member.kind == "hardlink":
-            _link(os.link, self._path(target), path, replaces)
-        else:
-            _link(os.symlink, member.target, path, replaces)
-            if os.utime in os.supports_follow_symlinks:
-                _set_time(path, entry, follow_symlinks=False)
-        self._written.add(name)
-        (self._files.discard if member.kind == "symlink" else self._files.add)(name)
-
-    def _original_for(self, link: Member, path: str) -> tuple[TarEntry, Pieces]:
+    def _finish(self, complete: bool) -> None:
         try:
-            return self._reader.fetch(self._reader.original(link))
-        except Refusal as error:
-            raise Refusal(f"not unpacked: {error}", path) from None
-
-    def _screen(self, name: str, path: str, member: Member) -> None:
-        if max(len(name), len(member.target)) > _LONGEST_NAME:
-            raise OSError(errno.ENAMETOOLONG, os.strerror(errno.ENAMETOOLONG))
-        if os.pardir in name.split("/"):
-            raise Refusal("not unpacked: its name holds '..'", path)
-        header = tarfile.TarInfo(name)
-        header.type, header.linkname = TYPE_FLAGS[member.kind], member.target
-        try:
-            tarfile.data_filter(header, self._root)
-        except tarfile.SpecialFileError:
-            raise Refusal(f"not unpacked: a FIFO or a device{_USE_TAR}", path) from None
-        except (tarfile.AbsoluteLinkError, tarfile.LinkOutsideDestinationError):
-            raise Refusal(
-                f"not unpacked: a link that leads out, to {member.target}{_USE_TAR}", path
-            ) from None
-        except (tarfile.FilterError, RecursionError):
-            raise Refusal("not unpacked: its name leads out of the folder", path) from None
-
-    def _make_folders(self, name: str, path: str) -> None:
-        """No link is ever followed, so safety does not rest on how the filter resolves them."""
-        missing = []
-        while name not in self._folders:
-            missing.append(name)
-            name = name.rpartition("/")[0]
-        for name in reversed(missing):
-            folder = self._path(name)
-            try:
-                mode = os.lstat(folder).st_mode
-            except FileNotFoundError:
-                os.mkdir(folder, 0o700)  # private until its own mode is known
-                self._unfinished[name] = None
-            else:
-                if not stat.S_ISDIR(mode):
-                    kind = "symbolic link" if stat.S_ISLNK(mode) else "file"
-                    raise Refusal(f"not unpacked: {folder} is a {kind}, where a directory belongs", path)
-            self._folders.add(name)
-
-    def _check_place(self, name: str, path: str) -> bool:
-        """Return whether something is there, to be replaced."""
-        try:
-            status = os.lstat(path)
-        except FileNotFoundError:
-            return False
-        refuse_inputs(status, self._inputs, path)
-        if stat.S_ISDIR(status.st_mode):
-            raise Refusal("is a directory", path)
-        if not (self._force or name in self._written):
-            raise Refusal(EXISTS, path)
-        return True
-
-    def _write_file(self, path: str, entry: TarEntry, pieces: Pieces, replaces: bool) -> None:
-        self._output_size += entry.member.size
-        if self._max_output is not None and self._output_size > self._max_output:
-            raise too_much_output(self._max_output)
-        with staged_file(path, replaces) as (temporary, file):
-            for start, data in pieces:
-                with errors_naming(path):
-                    file.seek(start)
-                file.write(data)
-            with errors_naming(path):
-                if entry.data_size < entry.member.size:
-                    os.ftruncate(file.descriptor, entry.member.size)
-                with contextlib.suppress(OSError):  # some file systems have no modes
-                    os.chmod(temporary, entry.member.mode & self._allowed_mode)
-                _set_time(temporary, entry)
-                if replaces:  # the old file must not give way to one that a crash can lose
-                    sync(file.descriptor)
-
-
-def _link(make: Callable[[str, str], None], target: str, path: str, replaces: bool) -> None:
-    with temporary_files_lock, errors_naming(path):  # a signal waits until no temporary link is left
-        if not replaces:
-            return make(target, path)
-        temporary = temporary_name(path)
-        make(target, temporary)
-        try:
-            os.replace(temporary, path)
+            # After a stop, the error to raise is the one that caused it.
+            with contextlib.nullcontext() if complete else contextlib.suppress(OSError, Refusal):
+                self._make_waiting()
         finally:
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(temporary)
+            self._maker.discard_store()
+            self._destination.finish(complete)
+        if complete:
+            self._restorer.report(self._observer.on_notice, not self._has_named_trust)
 
+    def _expect(self, folder: Member) -> None:
+        """What is stripped of its whole name leaves its files in the root."""
+        place = self._choice.place_of(folder.name)
+        self._destination.expect(
+            place or ROOT, folder.mode, place is None or self._choice.includes(folder.name)
+        )
 
-def _set_time(path: str, entry: TarEntry, follow_symlinks: bool = True) -> None:
-    with contextlib.suppress(OSError, OverflowError):
-        os.utime(path, ns=(time.time_ns(), entry.mtime_ns), follow_symlinks=follow_symlinks)
+    def _make_room(self, member: Member, place: str, path: str) -> bool:
+        """Return whether something is there, to be replaced."""
+        with errors_naming(path):
+            self._screen(member, place, path)
+            folder = place if member.kind == "folder" else place.rpartition("/")[0]
+            self._destination.enter(folder, self._waiting, path)
+            try:
+                status = os.lstat(path)
+            except FileNotFoundError:
+                return False
+        if member.kind != "folder":
+            refuse_inputs(status, self._inputs, path)
+            if stat.S_ISDIR(status.st_mode):
+                raise Refusal("is a directory", path)
+            if not (self._force or place in self._written):
+                raise Refusal(EXISTS, path)
+        return True
+
+    def _screen(self, member: Member, place: str, path: str) -> None:
+        if max(len(place), len(member.target)) > LONGEST_PATH:
+            raise OSError(errno.ENAMETOOLONG, os.strerror(errno.ENAMETOOLONG))
+        if os.pardir in member.name.split("/"):
+            raise UnsafeMemberError("its name holds '..'", path, member)
+        if is_misread(place):
+            raise UnsafeMemberError("this system allows no such name", path, member)
+        if member.kind == "hardlink" and os.pardir in member.target.split("/"):
+            raise UnsafeMemberError(f"a hard link that leads out, to {member.target}", path, member)
+        self._require_trust(member, place, path)
+
+    def _require_trust(self, member: Member, place: str, path: str) -> None:
+        if not self._trust and member.kind in _DEVICES:
+            raise self._distrust("a FIFO or a device", path, member)
+        if not self._trust and member.kind == "symlink" and plainly_leads_out(place, member.target):
+            raise self._distrust(f"a link that leads out, to {member.target}", path, member)
+
+    def _distrust(self, cause: str, path: str, member: Member) -> Refusal:
+        if not self._has_named_trust:
+            cause += "; --trust restores all, if you trust the archive"
+        self._has_named_trust = True
+        return UnsafeMemberError(cause, path, member)
+
+    def _restore(
+        self, member: Member, load: Load, linked: _Linkable | None, place: str, replaces: bool
+    ) -> None:
+        if member.kind == "folder":
+            self._destination.give(place, self._restorer.metadata_of(load()[0]))
+            self._observer.on_member(member.name)
+            return
+        name, path = plain_name(member.name), self._destination.path(place)
+        source = self._write(member, load, linked, path, replaces)
+        if isinstance(source, SpecialFile):
+            self._require_trust(source.member, place, path)  # a hard link may have moved it
+            self._waiting[place] = _WaitingFile(source, member.name, replaces)
+        else:
+            self._waiting.pop(place, None)
+            self._observer.on_member(member.name)
+        self._sources.pop(self._written.get(place, name), None)  # once stripped, two names may share a place
+        self._written[place], self._sources[name] = name, source
+
+    def _write(
+        self, member: Member, load: Load, linked: _Linkable | None, path: str, replaces: bool
+    ) -> _Linkable:
+        """`linked` is what a hard link's target has become."""
+        entry, pieces = load()
+        if member.kind == "file":
+            self._maker.write(path, replaces, entry, pieces)
+        elif member.kind != "hardlink":
+            return self._maker.describe(entry, path)
+        elif linked is None:
+            raise Refusal(f"not unpacked: {self._reader.why_no_target(member)}", path)
+        elif isinstance(linked, SpecialFile):
+            return linked
+        else:
+            self._maker.link(linked, path, replaces)
+        return path
+
+    @functools.cached_property
+    def _link_targets(self) -> set[str]:
+        return self._choice.link_targets(self._reader.hard_links(self._max_output))
+
+    def _make_waiting(self) -> None:
+        links = {place: waiting.special.member.target for place, waiting in self._waiting.items()}
+        judge = LinkJudge(self._destination.root, links)
+        refused = set() if self._trust else {place for place in links if not judge.stays_inside(place)}
+        for place, (special, name, replaces) in self._waiting.items():
+            with self._failing_alone(path := self._destination.path(place)):
+                if place in refused:
+                    raise self._distrust(f"a link that may lead out, to {links[place]}", path, special.member)
+                self._maker.make_special(special, path, replaces)
+                self._observer.on_member(name)

@@ -5,37 +5,60 @@
 
 import re
 import struct
+import zlib
 from collections.abc import Generator
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from ctwzip.archive.member import KINDS, NAME_CODEC, SECTOR, Member, sectors
+from ctwzip.archive.member import KINDS, NAME_CODEC, SECTOR, Kind, Member, sectors
 from ctwzip.errors import CorruptError, LimitError
 
 MAX_HEADERS_SIZE = 16 << 20  # of one member: long names, pax records and the map of a sparse file
 MAX_NAME_SIZE = 1 << 16
 MAX_NUMBER = (1 << 63) - 1
+NANOSECONDS = 10**9
+USTAR = struct.Struct("100s 8s 8s 8s 12s 12s 8s c 100s 6s 2s 32s 32s 8s 8s 155s 12x")
+POSIX_MAGIC = b"ustar\0"
 
 _Result = TypeVar("_Result")
 # A parser yields how many bytes it needs next, and is sent them. So it can be pushed or pulled.
 Parser: TypeAlias = Generator[int, bytes, _Result]
 PaxRecords: TypeAlias = dict[bytes, bytes]  # pax keywords and their values
 
-# name, mode, size, mtime, checksum, type flag, link's target, magic, prefix of the name
-_HEADER = struct.Struct("100s 8s 16x 12s 12s 8s c 100s 6s 82x 155s 12x")
 _EMPTY_SECTOR = bytes(SECTOR)
-_POSIX_MAGIC = b"ustar\0"
-_PAX, _SOLARIS_PAX, _PAX_GLOBAL = b"x", b"X", b"g"
+PAX, _SOLARIS_PAX, _PAX_GLOBAL = b"x", b"X", b"g"
 _LONG_NAME, _LONG_LINK, _LABEL, _SPARSE, _DUMPED_FOLDER, _CONTINUED = b"L", b"K", b"V", b"S", b"D", b"M"
-_EXTENSIONS = (_PAX, _SOLARIS_PAX, _PAX_GLOBAL, _LONG_NAME, _LONG_LINK, _LABEL)
+_EXTENSIONS = (PAX, _SOLARIS_PAX, _PAX_GLOBAL, _LONG_NAME, _LONG_LINK, _LABEL)
 _GLOBAL_KEYWORDS = (b"path", b"linkpath", b"size", b"mtime")
-_PAX_RECORD = re.compile(rb"(\d{1,9}) ([^=\n]+)=")
+_PAX_RECORD = re.compile(rb"(\d{1,9}) ([^=]+)=")
 _PAX_TIME = re.compile(rb"(-?)(\d{1,18})(?:\.(\d*))?")
-_NANOSECONDS = 10**9
 
 
-class DamagedTarError(CorruptError):
-    """The archive is intact, but what was compressed is not."""
+class UstarFields(NamedTuple):
+    """Those of a header, in the order of USTAR."""
 
+    name: bytes
+    mode: bytes
+    uid: bytes
+    gid: bytes
+    size: bytes
+    mtime: bytes
+    checksum: bytes
+    flag: bytes
+    target: bytes
+    magic: bytes
+    version: bytes
+    uname: bytes
+    gname: bytes
+    major: bytes
+    minor: bytes
+    prefix: bytes  # of the name
+
+
+class TarError(CorruptError):
+    """The archive is intact, but what was compressed is no sound tar."""
+
+
+class DamagedTarError(TarError):
     def __init__(self, offset: int, cause: str) -> None:
         super().__init__(offset, cause)
 
@@ -51,10 +74,20 @@ class TarEntry(NamedTuple):
     data_offset: int
     data_size: int  # as stored, without the padding
     extents: list[range]  # the parts of the file that the data fills, in order. The rest is holes
+    fields: UstarFields
+    records: PaxRecords
 
     @property
     def next_offset(self) -> int:
         return self.data_offset + SECTOR * sectors(self.data_size)
+
+    # Only restoring asks for these, so a tar that has nonsense in them can still be listed and read.
+    def text(self, field: str) -> bytes:
+        return self.records.get(field.encode()) or getattr(self.fields, field).partition(b"\0")[0]
+
+    def number(self, field: str) -> int:
+        given = self.records.get(field.encode())
+        return _decimal(given) if given else _number(getattr(self.fields, field))
 
 
 class HeaderParser:
@@ -70,16 +103,14 @@ class HeaderParser:
         """Return None for an empty sector, of which two or more end a tar."""
         try:
             while (header := (yield from self._take(SECTOR))) != _EMPTY_SECTOR:
-                _, _, size, _, checksum, flag, *_ = _HEADER.unpack(header)
-                _verify(header, checksum)
-                if flag not in _EXTENSIONS:
-                    return (yield from self._entry(header))
-                self._extend(flag, (yield from self._take(_size(_number(size)))))
+                fields = UstarFields._make(USTAR.unpack(header))
+                _verify(header, fields.checksum)
+                if fields.flag not in _EXTENSIONS:
+                    return (yield from self._entry(header, fields))
+                self._extend(fields.flag, (yield from self._take(_size(_number(fields.size)))))
             if self._records:
                 raise ValueError("an extended header belongs to no member")
         except ValueError as error:
-            if self._offset == SECTOR:
-                raise not_a_tar() from None
             raise DamagedTarError(self._start, str(error)) from None
         return None
 
@@ -105,38 +136,30 @@ class HeaderParser:
                 if keyword in (b"GNU.sparse.offset", b"GNU.sparse.numbytes", b"GNU.sparse.map"):
                     self._sparse_map += map(_decimal, value.split(b","))
 
-    def _entry(self, header: bytes) -> Parser[TarEntry]:
-        name, mode, size, mtime, _, flag, target, magic, prefix = _HEADER.unpack(header)
-        if flag == _CONTINUED:
-            raise ValueError("a member is continued from another volume")
-        if magic == _POSIX_MAGIC and prefix[0]:
-            name = _string(prefix) + b"/" + name
+    def _entry(self, header: bytes, fields: UstarFields) -> Parser[TarEntry]:
         get = (self._defaults | self._records).get  # an empty value stands for none
-        name = _string(get(b"GNU.sparse.name") or get(b"path") or name)
-        kind = KINDS.get(flag, "file")  # as POSIX asks for an unknown flag
-        data_size = _decimal(given) if (given := get(b"size")) else _size(_number(size))
-        if flag == _DUMPED_FOLDER or (kind == "file" and name.endswith(b"/")):
-            kind = "folder"
-        elif kind != "file":
-            data_size = 0
+        name = _string(get(b"GNU.sparse.name") or get(b"path") or _whole_name(fields))
+        kind = _kind(fields.flag, name)
+        data_size = _decimal(given) if (given := get(b"size")) else _size(_number(fields.size))
         size, extents = 0, list[range]()
         if kind == "file":
-            size, data_size, extents = yield from self._layout(header, flag, data_size)
-        mtime_ns = _pax_time(given) if (given := get(b"mtime")) else _number(mtime) * _NANOSECONDS
-        if abs(mtime_ns // _NANOSECONDS) > MAX_NUMBER:
+            size, data_size, extents = yield from self._layout(header, fields.flag, data_size)
+        elif KINDS.get(fields.flag, "file") != "file":
+            data_size = 0
+        mtime_ns = _pax_time(given) if (given := get(b"mtime")) else _number(fields.mtime) * NANOSECONDS
+        if abs(mtime_ns // NANOSECONDS) > MAX_NUMBER:
             raise ValueError("a time is impossible")
+        target = _string(get(b"linkpath") or fields.target) if kind in ("symlink", "hardlink") else b""
         member = Member(
             (name.rstrip(b"/") or name[:1]).decode(*NAME_CODEC),
             kind,
             size,
-            _number(mode) & 0o7777,
-            mtime_ns // _NANOSECONDS,
-            _string(get(b"linkpath") or target).decode(*NAME_CODEC)
-            if kind in ("symlink", "hardlink")
-            else "",
+            _number(fields.mode) & 0o7777,
+            mtime_ns // NANOSECONDS,
+            target.decode(*NAME_CODEC),
             self._start,
         )
-        return TarEntry(member, mtime_ns, self._offset, data_size, extents)
+        return TarEntry(member, mtime_ns, self._offset, data_size, extents, fields, self._records)
 
     def _layout(self, header: bytes, flag: bytes, data_size: int) -> Parser[tuple[int, int, list[range]]]:
         """Return a file's size, that of its data, and its extents. GNU tar has four ways to store holes."""
@@ -169,16 +192,32 @@ class HeaderParser:
         return [_decimal(line) for line in lines[1 : 1 + 2 * _decimal(lines[0])]]
 
 
-def not_a_tar() -> CorruptError:
-    return CorruptError("it holds no tar, and so no members; 'ctwzip decompress' restores it")
+def checksum_of(header: bytes) -> int:
+    """The sum of its bytes, with spaces for the checksum's own.
+
+    The low half of an Adler-32 is the sum of up to 256 bytes, and is far quicker than `sum`.
+    """
+    parts = header[:148], header[156:334], header[334:]
+    return sum(zlib.adler32(part, 0) & 0xFFFF for part in parts) + 8 * ord(" ")
 
 
 def _verify(header: bytes, checksum: bytes) -> None:
-    unsigned = sum(header) - sum(checksum) + sum(b" " * len(checksum))
-    stated = _number(checksum)
+    unsigned, stated = checksum_of(header), _number(checksum)
     # Some old tars summed the bytes as signed.
     if stated != unsigned and stated != unsigned - 256 * sum(byte > 127 for byte in header):
         raise ValueError("a header fails its checksum")
+
+
+def _whole_name(fields: UstarFields) -> bytes:
+    has_prefix = fields.magic == POSIX_MAGIC and fields.prefix[0]
+    return _string(fields.prefix) + b"/" + fields.name if has_prefix else fields.name
+
+
+def _kind(flag: bytes, name: bytes) -> Kind:
+    if flag == _CONTINUED:
+        raise ValueError("a member is continued from another volume")
+    kind = KINDS.get(flag, "file")  # as POSIX asks for an unknown flag
+    return "folder" if flag == _DUMPED_FOLDER or (kind == "file" and name.endswith(b"/")) else kind
 
 
 def _string(field: bytes) -> bytes:

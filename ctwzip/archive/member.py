@@ -1,5 +1,6 @@
 """A member of a tar: a file, a folder or a link, as the index and the listing know it."""
 
+import stat
 import sys
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -16,6 +17,15 @@ KINDS: dict[bytes, Kind] = {
     b"6": "fifo",
 }
 TYPE_FLAGS = {kind: flag for flag, kind in KINDS.items()}
+FILE_TYPES: dict[Kind, int] = {
+    "file": stat.S_IFREG,
+    "symlink": stat.S_IFLNK,
+    "chardev": stat.S_IFCHR,
+    "blockdev": stat.S_IFBLK,
+    "folder": stat.S_IFDIR,
+    "fifo": stat.S_IFIFO,
+}
+LONGEST_PATH = 4095  # that Linux takes
 SECTOR = 512  # the unit of a tar, which calls it a block
 
 # A tar's names are bytes. These turn any of them into a str and back, as `os` does on POSIX.

@@ -9,11 +9,15 @@ from typing import TYPE_CHECKING, Unpack
 
 from ctwzip.api.options import EncodeOptions, resolve_encoding
 from ctwzip.api.sink import Sink
-from ctwzip.archive.arguments import Name, as_names, fail, status_of
+from ctwzip.archive.accounts import account_number
+from ctwzip.archive.arguments import Name, Observer, as_names, fail, status_of
+from ctwzip.archive.audience import Audience
 from ctwzip.archive.ordering import in_packing_order
-from ctwzip.archive.tree import collect
+from ctwzip.archive.patterns import Exclusion
+from ctwzip.archive.tree import Operand, TreeWalker
 from ctwzip.archive.watcher import TarWatcher
 from ctwzip.archive.writer import TarWriter, estimated_size
+from ctwzip.files.attributes import HAS_ATTRIBUTES
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import OnError, Refusal
 from ctwzip.files.inputs import STANDARD
@@ -32,6 +36,8 @@ def pack(
     root: Name | None = None,
     exclude: Name | Iterable[Name] = (),
     force: bool = False,
+    owner: str | None = None,
+    group: str | None = None,
     on_error: OnError = fail,
     **options: Unpack[EncodeOptions],
 ) -> None:
@@ -39,30 +45,21 @@ def pack(
 
     file: a path, which gets a complete archive or none; or a binary file object, which stays open.
     root: the folder that relative paths start from.
-    exclude: shell patterns for what to leave out.
+    exclude: tar's patterns for what to leave out.
     force: replace an archive that is there.
+    owner, group: names to record in place of the files' own. One that the system lacks is ignored.
     on_error: hears of each file that changes or cannot be read. By default that is raised.
 
     The other options are those of `compress`.
     """
     plan, settings = resolve_encoding(options)
-    tar = Tar(as_names(paths), None if root is None else os.fsdecode(root), as_names(exclude), on_error)
-    with contextlib.ExitStack() as stack:
-        write: Callable[[bytes], object]
-        if isinstance(file, str | bytes | os.PathLike):
-            path = os.fsdecode(file)
-            try:
-                output = tar.open_output(os.path.join(os.curdir, path) if path == STANDARD else path, force)
-            except Refusal as error:
-                fail(error)
-            write = stack.enter_context(output).write
-        else:
-            write = Sink(file).write
-            for status in status_of(file):
-                tar.leave_out(status)
+    exclusion = Exclusion(as_names(exclude))
+    operands = [Operand(path, os.fsdecode(root or ""), exclusion) for path in as_names(paths)]
+    packer = Packer(operands, Observer(on_error))
+    with packer.writing_to(file, force) as write:
         encoder = Encoder(plan, settings, write, annex=TarWatcher())
         try:
-            for chunk in tar.chunks():
+            for chunk in packer.chunks(owner, group):
                 encoder.write(memoryview(chunk))
             encoder.finish()
         except BaseException:
@@ -70,32 +67,58 @@ def pack(
             raise
 
 
-class Tar:
-    """What is to be packed. It is found before the output is made, which would change its folder's time."""
+class Packer:
+    """It finds the files before the output is made, which would change its folder's time."""
 
-    def __init__(self, paths: list[str], root: str | None, exclude: list[str], on_error: OnError) -> None:
-        self._on_error = on_error
-        self._items = collect(paths, root, exclude, on_error)
-        named = {os.path.join(root or "", path) for path in paths}
-        self._named = [item.status for item in self._items if item.path in named]
+    def __init__(self, operands: Sequence[Operand], observer: Observer) -> None:
+        self._observer = observer
+        self._audience = Audience()
+        self._files = TreeWalker(observer.on_error, self._audience).collect(operands)
+        self._paths = {operand.path for operand in operands if not operand.is_excluded}
+        self._named = [file.status for file in self._files if file.path in self._paths]
 
     @property
     def estimated_size(self) -> int:
-        return estimated_size(self._items)
+        return estimated_size(self._files)
 
     def open_output(
         self, path: str, force: bool, *, named: bool = True, protected: Sequence[os.stat_result] = ()
     ) -> contextlib.AbstractContextManager[Channel]:
         """An output that lies in a packed folder is left out. One that was named as an input is refused."""
-        if not self._items:
+        if not self._files:
             raise Refusal("not written: there is nothing to pack", None if path == STANDARD else path)
         with contextlib.suppress(OSError):
-            self.leave_out(os.fstat(1) if path == STANDARD else os.lstat(path))
+            self._leave_out(os.fstat(1) if path == STANDARD else os.lstat(path))
+        self._audience.narrow_to_reach(filter(os.path.lexists, self._paths), path)
         inputs = [*self._named, *protected]
-        return open_output(path, inputs, named=named, force=force, durable=False, metadata=None)
+        return open_output(
+            path, inputs, named=named, force=force, durable=False, metadata=None, rights=self._audience.rights
+        )
 
-    def leave_out(self, output: os.stat_result) -> None:
-        self._items = [item for item in self._items if not same_file(item.status, output)]
+    @contextlib.contextmanager
+    def writing_to(self, file: PathOrFile, force: bool) -> Iterator[Callable[[bytes], object]]:
+        """As `open_output`, for what a program may give: any path, `-` too, or a file object."""
+        if isinstance(file, str | bytes | os.PathLike):
+            path = os.fsdecode(file)
+            try:
+                output = self.open_output(os.path.join(os.curdir, path) if path == STANDARD else path, force)
+            except Refusal as error:
+                fail(error)
+            with output as channel:
+                yield channel.write
+        else:
+            for status in status_of(file):
+                self._leave_out(status)
+            yield Sink(file).write
 
-    def chunks(self, on_member: Callable[[str], object] | None = None) -> Iterator[bytes]:
-        return TarWriter(self._on_error, on_member).chunks(in_packing_order(self._items))
+    def chunks(self, owner: str | None = None, group: str | None = None) -> Iterator[bytes]:
+        if not HAS_ATTRIBUTES:
+            self._observer.on_notice("extended attributes and ACLs are not recorded on this system")
+        numbers = (
+            account_number("user", os.fsencode(owner or "")),
+            account_number("group", os.fsencode(group or "")),
+        )
+        return TarWriter(self._observer, self._audience, *numbers).chunks(in_packing_order(self._files))
+
+    def _leave_out(self, output: os.stat_result) -> None:
+        self._files = [file for file in self._files if not same_file(file.status, output)]

@@ -4,80 +4,120 @@ import contextlib
 import functools
 import io
 import itertools
-from collections.abc import Callable, Iterator
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
 
 from ctwzip.archive import scanning
-from ctwzip.archive.headers import DamagedTarError, TarEntry
-from ctwzip.archive.index import disagreement, read_index
-from ctwzip.archive.member import SECTOR, Member, plain_name
+from ctwzip.archive.choice import Choice
+from ctwzip.archive.headers import NANOSECONDS, DamagedTarError, TarEntry
+from ctwzip.archive.index import MemberIndexWriter, disagreement, read_index
+from ctwzip.archive.member import SECTOR, Kind, Member, plain_name
 from ctwzip.archive.scanning import Pieces, SeekableTarBytes
 from ctwzip.archive.watcher import PURPOSE
 from ctwzip.container.annex import find_annexes
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Readable, Source
-from ctwzip.errors import LimitError
+from ctwzip.errors import CorruptError, LimitError
 from ctwzip.files.errors import Refusal
 from ctwzip.pipeline.cursor import Cursor
-from ctwzip.pipeline.decoder import Decoder
+from ctwzip.pipeline.decoder import Decoder, too_much_output
 from ctwzip.runtime.settings import DEFAULT_MEMLIMIT, Settings
 
 _SCANNED_PIECE_SIZE = 1 << 20
 _FETCHED_PIECE_SIZE = 1 << 25  # a cursor decodes side by side the blocks that one read spans
 _MEMBER_MEMORY = 600  # bytes that one takes in a dict, beside its names
+_NAME_MEMORY = 150  # and that a name alone takes
+
+# Reads a member's headers, and gives its data. Damage to either is raised by it or by the pieces.
+Load: TypeAlias = Callable[[], tuple[TarEntry, Pieces]]
 
 
 class MemberReader:
     """`make_decoder` lets the command hear of progress. A file that cannot seek serves one pass."""
 
     def __init__(
-        self, file: Readable, settings: Settings, make_decoder: Callable[[Source], Decoder] | None = None
+        self,
+        file: Readable,
+        settings: Settings,
+        make_decoder: Callable[[Source], Decoder] | None = None,
+        skip_lost_headers: bool = False,
     ) -> None:
-        self._file = file
         self._settings = settings
         self._make_decoder = make_decoder or (lambda source: Decoder(Reader(source), settings))
+        self._skip_lost_headers = skip_lost_headers
+        self._resources = contextlib.ExitStack()
+        self._passed = False
+        self._cut_short_by: CorruptError | None = (
+            None  # what ended the making of an index before the tar's end
+        )
+        self._open(file)
+
+    def _open(self, file: Readable) -> None:
+        self._file = file
         self.seekable = Source(file).seekable
         self._origin = file.tell() if self.seekable else 0
-        self._passed = False
-        self._annexes = find_annexes(self._source(), PURPOSE) if self.seekable else None
+        self._index = find_annexes(self._source(), PURPOSE) if self.seekable else None
+        self.has_index = self._index is not None  # of its own, and not one made here
         self._cursor: Cursor | None = None
         if self.seekable:
             source = self._source()
-            self._cursor = Cursor(source, settings, self._make_decoder(source))
-
-    @property
-    def has_index(self) -> bool:
-        return self._annexes is not None
+            self._cursor = Cursor(source, self._settings, self._make_decoder(source))
+            self._resources.callback(self._cursor.close)
 
     def close(self) -> None:
-        if self._cursor is not None:
-            self._cursor.close()
+        self._resources.close()
 
     def members(self) -> Iterator[Member]:
-        if self._annexes is None:
-            return (entry.member for entry, _ in self.scan())
-        return itertools.chain.from_iterable(itertools.starmap(read_index, self._annexes))
+        return self._listed() if self.has_index else (entry.member for entry, _ in self.scan())
 
     def scan(self, max_output: int | None = None) -> Iterator[tuple[TarEntry, Pieces]]:
         """Decode all, to the archive's end, and hold each member against the index."""
-        listed = self.members() if self.has_index else None
+        listed = self._listed() if self.has_index else None
         with contextlib.closing(self._make_decoder(self._source())) as decoder:
             content = scanning.StreamedTar(decoder.read(max_output=max_output))
-            for entry in scanning.entries(content):
+            for entry in scanning.entries(content, self._skip_lost_headers):
                 if listed is not None and entry.member != next(listed, None):
                     raise disagreement(f"the tar has {entry.member.name} at offset {entry.member.offset}")
                 yield entry, scanning.pieces(content, entry, _SCANNED_PIECE_SIZE)
         if listed is not None and (surplus := next(listed, None)):
             raise _not_in_the_tar(surplus)
 
-    def fetch(self, member: Member, prefetch: bool = True) -> tuple[TarEntry, Pieces]:
-        """Go straight to a member, and hold its own headers against the index."""
-        size = min(SECTOR + member.size, _FETCHED_PIECE_SIZE) if prefetch else 0
-        content = scanning.PrefetchedTar(self.content, member.offset, size)
+    def visit(self, choice: Choice, max_output: int | None) -> Iterator[tuple[Member, Load]]:
+        """Yield every member in order. Unless all are chosen or come through a pipe, only a load decodes."""
+        if choice.is_ambiguous and not self.seekable:
+            self._open(self._copy_of_pipe(max_output))
+        if choice.is_everything or not self.seekable:
+            return ((each[0].member, functools.partial(_given, each)) for each in self.scan(max_output))
+        self._make_index(max_output)
+        if choice.is_ambiguous:
+            choice.settle(self._listed)
+        return self._visit_listed()
+
+    def known_folders(self) -> Iterator[Member]:
+        """Those that can be named without decoding."""
+        return self._within_memlimit(self._listed("folder"), _NAME_MEMORY)
+
+    def hard_links(self, max_output: int | None) -> Iterator[Member]:
+        """Those of a pipe cannot be known ahead."""
+        if self.seekable:
+            self._make_index(max_output)
+        return self._within_memlimit(self._listed("hardlink"), _NAME_MEMORY)
+
+    def why_no_target(self, link: Member) -> str:
+        cause = "the archive lacks, or which failed" if self.seekable else "has gone by in the pipe"
+        return f"a hard link to {link.target}, which {cause}"
+
+    def fetch(self, member: Member, prefetch: int) -> tuple[TarEntry, Pieces]:
+        """Go straight to a member, read so many bytes at once, and hold its headers against the index."""
+        content = scanning.PrefetchedTar(self.content, member.offset, min(prefetch, _FETCHED_PIECE_SIZE))
         try:
             entry = scanning.next_entry(content, member.offset)
         except DamagedTarError:
             entry = None
-        if entry is None or (self.has_index and entry.member != member):
+        if entry is not None and not self.has_index and entry.member.size == member.size:
+            entry = _under_global_header(entry, member)
+        if entry is None or entry.member != member:
             raise _not_in_the_tar(member)
         return entry, scanning.pieces(content, entry, _FETCHED_PIECE_SIZE)
 
@@ -96,50 +136,81 @@ class MemberReader:
 
     def original(self, member: Member) -> Member:
         """The member that holds a hard link's data. Any other holds its own."""
-        if member.kind != "hardlink":
-            return member
-        if not self.seekable:
-            raise Refusal(f"a hard link to {member.target}, which has gone by in the pipe", member.name)
-        if member.offset not in self._lookup[1]:
-            raise Refusal(f"a hard link to {member.target}, which the archive lacks", member.name)
-        return self._lookup[1][member.offset]
+        while member.kind == "hardlink":
+            self.fetch(member, 0)  # the index alone must not decide whose data it gets
+            if member.offset not in self._lookup[1]:
+                raise Refusal(self.why_no_target(member), member.name)
+            member = self._lookup[1][member.offset]
+        return member
 
-    def choose(
-        self, wanted: Callable[[str], bool] | None, max_output: int | None
-    ) -> Iterator[tuple[TarEntry, Pieces]]:
-        """Yield the members whose names are wanted, or all, decoding as little as the archive allows."""
-        if wanted is None:
-            return self.scan(max_output)
-        if self.has_index:
-            return self._fetch_all(wanted)
-        return (each for each in self.scan(max_output) if wanted(each[0].member.name))
+    def _listed(self, kind: Kind | None = None) -> Iterator[Member]:
+        members = itertools.chain.from_iterable(itertools.starmap(read_index, self._index or ()))
+        return members if kind is None else (member for member in members if member.kind == kind)
 
-    def _fetch_all(self, wanted: Callable[[str], bool]) -> Iterator[tuple[TarEntry, Pieces]]:
+    def _visit_listed(self) -> Iterator[tuple[Member, Load]]:
         taken = 0  # a member that began before this offset would lie inside another
-        for member in self.members():
+
+        def load(member: Member, following: Member | None) -> tuple[TarEntry, Pieces]:
+            nonlocal taken
+            span = SECTOR + member.size if following is None else following.offset - member.offset
+            entry, pieces = self.fetch(member, min(span, SECTOR + member.size))  # holes take no room
+            taken = entry.next_offset
+            return entry, pieces
+
+        for member, following in itertools.pairwise(itertools.chain(self._listed(), [None])):
+            assert member is not None
             if member.offset < taken:
                 raise _not_in_the_tar(member)
-            if wanted(member.name):
-                entry, pieces = self.fetch(member)
-                taken = entry.next_offset
-                yield entry, pieces
+            yield member, functools.partial(load, member, following)
+        if self._cut_short_by is not None:
+            raise self._cut_short_by
+
+    def _make_index(self, max_output: int | None) -> None:
+        """Decode an archive that has none. The members before any damage are worth having."""
+        if self._index is not None:
+            return
+        writer, start, last = MemberIndexWriter(), 0, None
+        try:
+            for entry, _ in self.scan(max_output):
+                if last is None:
+                    start = entry.member.offset
+                else:
+                    writer.add(last.member, entry.member.offset)
+                last = entry
+        except CorruptError as error:
+            self._cut_short_by = error
+        if last is not None:
+            writer.add(last.member, last.next_offset)
+        self._index = [(writer.payload(), range(start, last.next_offset if last else start))]
+
+    def _copy_of_pipe(self, max_output: int | None) -> Readable:
+        copy = self._resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        source = self._source()
+        while source.fill(_SCANNED_PIECE_SIZE) or source.buffer:
+            source.drop(copy.write(source.buffer))
+            if max_output is not None and copy.tell() > 2 * max_output + _SCANNED_PIECE_SIZE:
+                raise too_much_output(max_output)
+        copy.seek(0)
+        return copy
 
     @functools.cached_property
     def _lookup(self) -> tuple[dict[str, Member], dict[int, Member]]:
-        """The members by name, and the originals of hard links by the link's offset."""
+        """The members by name, and the targets of hard links by the link's offset."""
         by_name: dict[str, Member] = {}
-        originals: dict[int, Member] = {}
+        targets: dict[int, Member] = {}
+        for member in self._within_memlimit(self.members(), _MEMBER_MEMORY):
+            if member.kind == "hardlink" and (target := by_name.get(plain_name(member.target))):
+                targets[member.offset] = target
+            by_name[plain_name(member.name)] = member
+        return by_name, targets
+
+    def _within_memlimit(self, members: Iterable[Member], overhead: int) -> Iterator[Member]:
         room = self._settings.memlimit or DEFAULT_MEMLIMIT
-        for member in self.members():
-            room -= _MEMBER_MEMORY + 2 * len(member.name) + len(member.target)
+        for member in members:
+            room -= overhead + 2 * len(member.name) + len(member.target)
             if room < 0:
                 raise LimitError("looking members up by name needs more memory than memlimit allows")
-            if member.kind == "hardlink" and (target := by_name.get(plain_name(member.target))):
-                original = originals.get(target.offset, target)
-                if original.kind not in ("hardlink", "folder"):
-                    originals[member.offset] = original
-            by_name[plain_name(member.name)] = member
-        return by_name, originals
+            yield member
 
     def _source(self) -> Source:
         if self.seekable:
@@ -173,6 +244,16 @@ class _View:
 
     def tell(self) -> int:
         return self._position
+
+
+def _given(loaded: tuple[TarEntry, Pieces]) -> tuple[TarEntry, Pieces]:
+    return loaded
+
+
+def _under_global_header(entry: TarEntry, member: Member) -> TarEntry:
+    """Read on their own, a member's headers lack what an earlier global header has set for it."""
+    mtime_ns = entry.mtime_ns if entry.member.mtime == member.mtime else member.mtime * NANOSECONDS
+    return entry._replace(member=member, mtime_ns=mtime_ns)
 
 
 def _not_in_the_tar(member: Member) -> Exception:

@@ -4,9 +4,9 @@ import io
 from collections.abc import Iterator
 from typing import Protocol, TypeAlias
 
-from ctwzip.archive.headers import DamagedTarError, HeaderParser, PaxRecords, TarEntry, not_a_tar
+from ctwzip.archive.headers import DamagedTarError, HeaderParser, PaxRecords, TarEntry, TarError
 from ctwzip.archive.member import SECTOR, sectors
-from ctwzip.errors import CorruptError, TruncatedError
+from ctwzip.errors import TruncatedError
 
 Pieces: TypeAlias = Iterator[tuple[int, bytes]]  # of a file, each after its place in the file
 
@@ -37,6 +37,9 @@ class StreamedTar:
             pass
         return self._position
 
+    def tell(self) -> int:
+        return self._position
+
     def _take(self, size: int) -> Iterator[memoryview]:
         while size > 0:
             if not self._unread:
@@ -62,36 +65,50 @@ class PrefetchedTar:
         return data + self._content.read(size - len(data))
 
 
-def entries(content: SeekableTarBytes) -> Iterator[TarEntry]:
-    """Yield every member, also of tars that were joined. Its data may be read before the next comes."""
-    offset, after_end = 0, False
+def entries(content: StreamedTar, skip_lost_headers: bool) -> Iterator[TarEntry]:
+    """Yield every member, also of tars that were joined. Its data may be read before the next comes.
+
+    With `skip_lost_headers`, a sector that begins no member is passed over, and is an error only at the end.
+    """
+    previous: TarEntry | None = None
     defaults: PaxRecords = {}
+    stop, lost = 0, None  # where the last member ended, and where the first loss began
     while header := content.read(SECTOR):
+        offset = content.tell() - len(header)
         if offset and len(header) < SECTOR and not any(header):
-            return
+            break
         try:
-            entry, following = _parse(content, offset, header, defaults)
-        except DamagedTarError:
-            if after_end:
-                raise CorruptError(
-                    f"data that is no tar follows the tar inside, at offset {offset}"
-                ) from None
-            raise
-        after_end = entry is None
-        if entry is None:
+            previous = _parse(content, offset, header, defaults)
+        except DamagedTarError as error:
+            if not skip_lost_headers:
+                raise _explained(error, offset, previous, content.tell()) from None
+            if lost is None:
+                lost = stop
+            continue
+        if previous is None:
             defaults.clear()
-        else:
-            yield entry
-        if content.seek(following) != following:
+            continue
+        yield previous
+        stop = previous.next_offset
+        if content.seek(stop) != stop:
             raise _cut_short()
-        offset = following
-    if not offset:
-        raise not_a_tar()
+    if not content.tell() or (lost is not None and not stop):
+        raise _not_a_tar()
+    if lost is not None:
+        raise TarError(f"members are lost: what follows offset {lost} of the tar has no header")
+
+
+def _explained(error: DamagedTarError, offset: int, previous: TarEntry | None, position: int) -> TarError:
+    if position <= SECTOR:
+        return _not_a_tar()
+    if offset and previous is None:
+        return TarError(f"data that is no tar follows the tar inside, at offset {offset}")
+    return error
 
 
 def next_entry(content: TarBytes, offset: int) -> TarEntry | None:
     """Read the member at which the content stands."""
-    return _parse(content, offset, content.read(SECTOR), {})[0]
+    return _parse(content, offset, content.read(SECTOR), {})
 
 
 def pieces(content: TarBytes, entry: TarEntry, piece_size: int) -> Pieces:
@@ -110,22 +127,22 @@ def read_exactly(content: TarBytes, size: int) -> bytes:
     return data
 
 
-def _parse(
-    content: TarBytes, offset: int, header: bytes, defaults: PaxRecords
-) -> tuple[TarEntry | None, int]:
-    """Return what begins with this sector, and the offset after it."""
+def _parse(content: TarBytes, offset: int, header: bytes, defaults: PaxRecords) -> TarEntry | None:
+    """Return what begins with this sector: a member, or None for an empty one."""
     if len(header) < SECTOR:
-        raise DamagedTarError(offset, "it ends inside a header") if offset else not_a_tar()
+        raise DamagedTarError(offset, "it ends inside a header")
     parser = HeaderParser(offset, defaults).parse()
-    offset += next(parser)
+    next(parser)
     try:
         while True:
-            size = parser.send(header)
-            header = read_exactly(content, size)
-            offset += size
+            header = read_exactly(content, parser.send(header))
     except StopIteration as done:
         entry: TarEntry | None = done.value
-        return entry, offset if entry is None else entry.next_offset
+        return entry
+
+
+def _not_a_tar() -> TarError:
+    return TarError("it holds no tar, and so no members; 'ctwzip decompress' restores it")
 
 
 def _cut_short() -> TruncatedError:

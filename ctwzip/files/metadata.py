@@ -3,6 +3,13 @@
 import contextlib
 import os
 import stat
+from collections.abc import Callable
+from typing import TypeAlias
+
+from ctwzip.files.attributes import ACCESS_ACL, remove_acl
+
+# Given the number of an output's group, it returns the permission bits that the output may have at most.
+Rights: TypeAlias = Callable[[int], int]
 
 
 def current_umask() -> int:
@@ -11,7 +18,9 @@ def current_umask() -> int:
     return umask
 
 
-def copy_metadata(descriptor: int, path: str, original: os.stat_result | None) -> None:
+def copy_metadata(
+    descriptor: int, path: str, original: os.stat_result | None, rights: Rights | None = None
+) -> None:
     """Copy what the file system and our rights allow. Failing that, the file stays private."""
     if original is None:
         mode = 0o666 & ~current_umask()
@@ -20,6 +29,9 @@ def copy_metadata(descriptor: int, path: str, original: os.stat_result | None) -
         with contextlib.suppress(OSError):
             times = (original.st_atime_ns, original.st_mtime_ns)
             os.utime(descriptor if os.utime in os.supports_fd else path, ns=times)
+    if rights is not None and (allowed := rights(os.fstat(descriptor).st_gid)) != 0o777:
+        remove_acl(descriptor, ACCESS_ACL)
+        mode &= allowed
     with contextlib.suppress(OSError):
         os.chmod(descriptor if os.chmod in os.supports_fd else path, mode)
 

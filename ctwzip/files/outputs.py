@@ -9,9 +9,14 @@ from collections.abc import Iterator, Sequence
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal, errors_naming
 from ctwzip.files.inputs import STANDARD
-from ctwzip.files.metadata import copy_metadata
+from ctwzip.files.metadata import Rights, copy_metadata
 from ctwzip.files.system import allow_removal, open_descriptor, rename_unless_taken, same_file, sync
-from ctwzip.files.temporary import TEMPORARY_PREFIX, temporary_files, temporary_files_lock
+from ctwzip.files.temporary import (
+    TEMPORARY_PREFIX,
+    discard_temporary_file,
+    temporary_files,
+    temporary_files_lock,
+)
 
 STDOUT_NAME = "(stdout)"
 EXISTS = "already exists; -f replaces it"
@@ -29,8 +34,12 @@ def open_output(
     force: bool,
     durable: bool,
     metadata: os.stat_result | None,
+    rights: Rights | None = None,
 ) -> contextlib.AbstractContextManager[Channel]:
-    """Check `path` before any work. `named` says that the user chose it; `metadata` is copied."""
+    """Check `path` before any work. `named` says that the user chose it.
+
+    Once a new file is complete, it gets a copy of `metadata`, and a mode within `rights`.
+    """
     if path == STANDARD:
         channel = Channel(1, STDOUT_NAME)
         refuse_inputs(channel.status, inputs, channel.name)
@@ -40,7 +49,7 @@ def open_output(
     except FileNotFoundError:
         if not os.path.basename(path):
             raise
-        return _new_file(path, force, durable, metadata)
+        return _new_file(path, force, durable, metadata, rights)
     if os.path.exists(path):
         status = os.stat(path)
         refuse_inputs(status, inputs, path)
@@ -54,9 +63,8 @@ def open_output(
             return _special_file(path)
     if not force:
         raise Refusal(EXISTS, path)
-    return _new_file(
-        path, force, True, metadata
-    )  # the old file must not give way to one that a crash can lose
+    # The old file must not give way to one that a crash can lose.
+    return _new_file(path, force, True, metadata, rights)
 
 
 def refuse_inputs(status: os.stat_result, inputs: Sequence[os.stat_result], name: str) -> None:
@@ -83,11 +91,13 @@ def _special_file(path: str) -> Iterator[Channel]:
 
 
 @contextlib.contextmanager
-def _new_file(path: str, force: bool, durable: bool, metadata: os.stat_result | None) -> Iterator[Channel]:
+def _new_file(
+    path: str, force: bool, durable: bool, metadata: os.stat_result | None, rights: Rights | None
+) -> Iterator[Channel]:
     with staged_file(path, force) as (temporary, file):
         yield file
         with errors_naming(path):
-            copy_metadata(file.descriptor, temporary, metadata)
+            copy_metadata(file.descriptor, temporary, metadata, rights)
             if durable:
                 sync(file.descriptor)
     if durable:
@@ -111,10 +121,7 @@ def staged_file(path: str, force: bool) -> Iterator[tuple[str, NewFile]]:
         with temporary_files_lock, errors_naming(path):
             _publish(temporary, path, force)
     finally:
-        with temporary_files_lock, contextlib.suppress(FileNotFoundError):
-            temporary_files.remove(temporary)
-            allow_removal(temporary)
-            os.unlink(temporary)
+        discard_temporary_file(temporary)
 
 
 def temporary_name(path: str) -> str:

@@ -3,7 +3,6 @@
 import io
 import os
 import re
-import shutil
 import subprocess
 import tarfile
 import tracemalloc
@@ -17,14 +16,23 @@ from tests import fuzz_members
 from tests.archives import CountingExecutor, flip, noise, text
 from tests.golden import check
 from tests.reference import members as reference
-from tests.tars import MTIME, entry, folder, index_of, indexed, page, snapshot, tar_of, text_of, varied_tar
+from tests.tars import (
+    MTIME,
+    entry,
+    folder,
+    hardlink,
+    index_of,
+    indexed,
+    needs_gnu_tar,
+    page,
+    snapshot,
+    tar_of,
+    text_of,
+    varied_tar,
+)
 
 FORMS = {"ustar": tarfile.USTAR_FORMAT, "gnu": tarfile.GNU_FORMAT, "pax": tarfile.PAX_FORMAT}
 TWO = tar_of(entry("a", text(600)), entry("b", text(700, 1)))
-needs_gnu_tar = pytest.mark.skipif(
-    not shutil.which("tar") or b"GNU" not in subprocess.run(["tar", "--version"], capture_output=True).stdout,
-    reason="no GNU tar here",
-)
 
 
 def listed(archive, **options):
@@ -142,6 +150,8 @@ def test_a_global_header_that_changes_members_is_obeyed_but_gets_no_index():
         assert not archive.has_index
         assert [each.mtime for each in archive.members()] == [5, 5]
         assert archive.read("b") == b"data"
+        archive.unpack("out", "b")
+    assert snapshot("out") == {"b": (b"data", "-rw-r--r--", 5)}
 
 
 def huge_header():
@@ -200,6 +210,19 @@ def test_an_index_that_disagrees_is_an_error(lie, patterns):
     assert snapshot("out", metadata=False).items() <= {"a": text(600), "b": text(700, 1)}.items()
 
 
+@pytest.mark.parametrize("lying", ["near", "far"])
+def test_an_index_cannot_point_a_hard_link_elsewhere(lying):
+    def linked(**targets):
+        links = (hardlink(*each) for each in ({"near": "a", "far": "near"} | targets).items())
+        return tar_of(entry("a", b"right"), entry("b", b"wrong"), *links)
+
+    archive = Archive(io.BytesIO(indexed(linked(), index_of(linked(**{lying: "b"})))))
+    for use in (archive.read, archive.open, lambda name: archive.unpack("out", name)):
+        with pytest.raises(ctwzip.CorruptError, match=f"the index has {lying}"):
+            use("far")
+    assert os.listdir("out") == []
+
+
 def test_a_member_that_the_index_hides_is_not_unpacked():
     archive = Archive(io.BytesIO(indexed(TWO, index_of(tar_of(entry("a", text(600)))))))
     with pytest.raises(ctwzip.CorruptError, match="the tar has b at offset 1536"):
@@ -250,7 +273,6 @@ def test_fuzzed_indexes_and_tars_give_a_clean_error_or_agree_with_the_reference(
     assert {"index read", "index refused", "tar indexed", "tar not indexed"} == outcomes
 
 
-@pytest.mark.skipif("good-members.ctw" not in check.names(), reason="tests.golden.make has yet to add it")
 def test_the_golden_index_is_still_found_and_agrees_with_its_tar():
     archive = (check.FOLDER / "good-members.ctw").read_bytes()
     assert Archive(io.BytesIO(archive)).has_index

@@ -13,26 +13,18 @@ import pytest
 
 import ctwzip
 from ctwzip.archive import Archive, pack
-from ctwzip.archive.packing import Tar
+from ctwzip.archive.arguments import Observer
+from ctwzip.archive.packing import Packer
+from ctwzip.archive.patterns import Exclusion
+from ctwzip.archive.tree import Operand
+from ctwzip.files import nofollow
 from tests.archives import noise
-from tests.tars import plant, snapshot
+from tests.tars import names, packed, plant, snapshot, touch
 
 
-def packed(paths, **options):
-    output = io.BytesIO()
-    pack(output, paths, level=1, **options)
-    return output.getvalue()
-
-
-def names(archive):
-    with Archive(io.BytesIO(archive) if isinstance(archive, bytes) else archive) as opened:
-        return [member.name for member in opened.members()]
-
-
-def touch(*paths):
-    for path in map(Path, paths):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(path.name)
+def chunks_of(paths, on_error):
+    """The files are found at once, and read as the chunks are taken."""
+    return Packer([Operand(path, "", Exclusion([])) for path in paths], Observer(on_error)).chunks()
 
 
 def test_a_tree_comes_back_whole():
@@ -62,13 +54,21 @@ def test_like_meets_like_and_folders_come_last():
     assert " ".join(names(packed(["v2", "v1"]))) == "v1/a.py v2/a.py v1/c.py v2/c.py v1/b.txt v2/b.txt v1 v2"
 
 
+def test_a_folder_that_is_not_open_to_all_heads_what_is_in_it():
+    touch("t/a.py", "t/own/b.txt", "t/own/in/c.py", "t/own2/d.py")
+    os.chmod("t/own", 0o700)
+    expected = "t/a.py t/own2/d.py t/own t/own/in/c.py t/own/b.txt t/own/in t t/own2"
+    assert names(packed("t")) == expected.split()
+
+
 @pytest.mark.parametrize(
     ("pattern", "gone"),
     [
         ("*.pyc", "p/a.pyc p/build/b.pyc"),
-        ("build/", "p/build p/build/b.pyc p/docs/build p/docs/build/c"),
+        ("build", "p/build p/build/b.pyc p/docs/build p/docs/build/c"),
         ("docs/build", "p/docs/build p/docs/build/c"),
-        ("./p/build", "p/build p/build/b.pyc"),
+        ("p/build", "p/build p/build/b.pyc"),
+        ("./p/build", ""),
         ("uild", ""),
     ],
 )
@@ -77,12 +77,22 @@ def test_exclude(pattern, gone):
     assert sorted(set(names(packed("p"))) - set(names(packed("p", exclude=pattern)))) == gone.split()
 
 
+@pytest.mark.parametrize("pattern", ["build/", ""])
+def test_a_pattern_that_could_exclude_nothing_is_refused(pattern):
+    with pytest.raises(ValueError, match="pattern"):
+        packed(".", exclude=pattern)
+
+
+def test_many_stars_take_no_exponential_time():
+    assert not Exclusion(["*a" * 40 + "b"]).excludes("a" * 200)
+
+
 def test_names_never_lead_out(tmp_path):
     touch("a/file", "b/.hidden")
     assert names(packed("../a/file", root="b")) == ["a/file"]
     assert names(packed(tmp_path / "a/file")) == [str(tmp_path / "a/file").lstrip("/")]
     assert names(packed(".", root="b")) == [".hidden", "."]
-    assert names(packed(".", root="b", exclude=".*")) == ["."]
+    assert names(packed("b/../a/./file")) == ["a/file"]
 
 
 def test_two_files_cannot_share_a_name():
@@ -167,7 +177,7 @@ def test_a_file_that_changes_is_reported_and_the_tar_stays_valid(change, cause, 
     data, errors = noise(3 << 20), []
     Path("big").write_bytes(data)
     touch("small")
-    chunks = Tar(["big", "small"], None, [], errors.append).chunks()
+    chunks = chunks_of(["big", "small"], errors.append)
     first = next(chunks)
     change("big")
     with tarfile.open(fileobj=io.BytesIO(first + b"".join(chunks))) as tar:
@@ -180,10 +190,38 @@ def test_a_file_that_changes_is_reported_and_the_tar_stays_valid(change, cause, 
 def test_a_file_that_vanishes_or_becomes_something_else_is_left_out():
     touch("top/a", "top/b", "top/c", "top/d")
     errors = []
-    tar = Tar(["top"], None, [], errors.append)
+    chunks = chunks_of(["top"], errors.append)
     shutil.rmtree("top")
     touch("top/d")
     os.mkfifo("top/b")
     os.symlink("d", "top/c")
-    assert names(ctwzip.compress(b"".join(tar.chunks()), 1)) == ["top/d", "top"]
+    assert names(ctwzip.compress(b"".join(chunks), 1)) == ["top/d", "top"]
     assert [error.filename for error in errors] == ["top/a", "top/b", "top/c"]
+
+
+def swap_for_a_link(folder):
+    os.rename(folder, "moved")
+    os.symlink(os.path.abspath(f"secret/{folder}"), folder)
+
+
+@pytest.mark.parametrize("opens_folders", [True, False], ids=["by descriptors", "by paths"])
+@pytest.mark.parametrize("swapped", ["top", "top/a", "top/a/b"])
+@pytest.mark.parametrize("moment", ["finding", "reading"])
+def test_a_folder_that_is_swapped_for_a_link_is_not_followed(monkeypatch, opens_folders, swapped, moment):
+    monkeypatch.setattr(nofollow, "_OPENS_FOLDERS", opens_folders)
+    touch("top/a/b/file", "secret/top/a/b/file", "secret/top/a/b/classified")
+    Path("secret/top/a/b/file").write_text("classified")
+    errors = []
+
+    def on_error(error):
+        errors.append(error)
+        if error.filename == "top/a/socket" and moment == "finding":
+            swap_for_a_link(swapped)
+
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind("top/a/socket")  # it is met after top/a/b, and before what is in that
+        chunks = chunks_of(["top"], on_error)
+    if moment == "reading":
+        swap_for_a_link(swapped)
+    assert b"classified" not in b"".join(chunks)
+    assert "replaced by a link" in str(errors[1])

@@ -1,7 +1,10 @@
 """Reading and unpacking members, and all that unpacking refuses."""
 
+import errno
 import io
+import itertools
 import os
+import random
 import tarfile
 from pathlib import Path
 
@@ -62,15 +65,16 @@ def test_a_fraction_of_a_second_is_restored():
     [
         ("a", "a/b.c a/d/e.c"),
         (["./a/d/", "ab"], "a/d/e.c ab"),
-        ("*.c", "a/b.c a/d/e.c x[1].c"),
+        ("*.c", "a/b.c a/d/e.c x1.c x[1].c"),
         ("?/d", "a/d/e.c"),
         ("x[1].c", "x[1].c"),
-        (".", "a/b.c a/d/e.c ab x[1].c"),
+        (".", "a/b.c a/d/e.c ab x1.c x[1].c"),
+        ("x[0-9].c", "x1.c"),
         ([], ""),
     ],
 )
 def test_names_folders_and_patterns_choose_members(way, patterns, expected):
-    names = ("./a/b.c", "a/d/e.c", "ab", "/x[1].c")
+    names = ("./a/b.c", "a/d/e.c", "ab", "x1.c", "/x[1].c")
     assert unpack(*map(entry, names), patterns=patterns, way=way) == []
     assert sorted(contents()) == expected.split()
 
@@ -133,10 +137,11 @@ def test_reading_names_what_is_wrong():
         ([symlink("up", ".."), entry("up/victim", b"x")], "leads out"),
         ([symlink("up", "/")], "leads out"),
         ([hardlink("own", "../victim")], "leads out"),
-        ([symlink("a", "b/.."), symlink("b", "."), entry("a/victim", b"x")], "leads out"),
-        ([symlink("a", "b/../victim"), symlink("b", "."), entry("a", b"x")], "leads out"),
+        ([symlink("a", "b/.."), symlink("b", "."), entry("a/victim", b"x")], "is a symbolic link"),
+        ([symlink("a", "b/../victim"), symlink("b", ".")], "may lead out"),
+        ([symlink("in/up", "../victim"), hardlink("moved", "in/up")], "leads out"),
         ([symlink("here", "."), entry("here/file")], "is a symbolic link"),
-        ([symlink("a", "b/.."), symlink("b", "."), folder("a", 0o700)], "leads out"),
+        ([symlink("a", "b/.."), symlink("b", "."), folder("a", 0o700)], "is a symbolic link"),
         ([entry("pipe", type=tarfile.FIFOTYPE)], "a FIFO or a device"),
         ([entry(".", b"x")], "is a directory"),
         ([entry("n" * 300)], "too long"),
@@ -219,3 +224,116 @@ def test_max_output_counts_holes_too(patterns):
         unpack(*entries, patterns=patterns, max_output=1_000_000)
     assert contents() == {"a": b"x"}
     assert unpack(*entries, patterns=patterns, max_output=1_000_001, force=True) == []
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_folders_exact_name_and_an_escaped_one_are_no_patterns(way):
+    entries = map(entry, ["old 1/a", "old [1]/a", "aXb", "a*b", "new\nline", "newnline"])
+    assert unpack(*entries, patterns=["old [1]", "a*b", r"new\nline"], way=way) == []
+    assert sorted(contents()) == ["a*b", "new\nline", "old [1]/a"]
+
+
+def test_members_before_the_cut_of_an_archive_can_be_chosen(in_blocks):
+    with pytest.raises(ctwzip.TruncatedError):
+        Archive(io.BytesIO(in_blocks[: len(in_blocks) // 2])).unpack("out", ["file3", "file39"])
+    assert contents() == {"file3": NOISE["file3"]}
+
+
+def test_stripping_cannot_give_a_hard_link_anothers_data():
+    entries = [entry("a/x", b"of a"), hardlink("a/y", "a/x"), entry("b/x", b"of b"), hardlink("a/z", "a/x")]
+    assert "a hard link to a/x" in unpack(*entries, entry("top"), strip_components=1)[0]
+    assert contents() == {"x": b"of b", "y": b"of a"}
+
+
+def random_links(rng):
+    places = rng.sample(["a", "b", "c", "d/a", "d/b", "d/e/a"], 4)
+    steps = ["a", "b", "c", "d", "e", "..", "..", ".", "old"]
+    return [symlink(place, "/".join(rng.choices(steps, k=rng.randint(1, 3)))) for place in places]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_verdict_on_links_is_the_same_in_any_order_and_none_leads_out(seed):
+    links, verdicts = random_links(random.Random(seed)), []
+    for number, order in enumerate(itertools.islice(itertools.permutations(links), 0, None, 7)):
+        os.makedirs(root := f"{number}/out")
+        os.symlink("..", f"{root}/old")  # the user's own
+        Archive(WAYS["index"](tar_of(*order))).unpack(root, on_error=repr)
+        verdicts.append(made := contents(root).keys() - {"old"})
+        assert all(
+            Path(os.path.realpath(f"{root}/{name}")).is_relative_to(Path(root).resolve()) for name in made
+        )
+    assert all(each == verdicts[0] for each in verdicts)
+
+
+def test_links_that_stay_inside_are_made():
+    targets = {"a": "d/../d/./file", "d/up": "..", "b": "d/up/a", "loop": "loop", "none": "no/where"}
+    assert unpack(*itertools.starmap(symlink, targets.items()), entry("d/file", b"x")) == []
+    assert contents() == targets | {"d/file": b"x"}
+
+
+def test_a_second_archive_cannot_turn_a_link_outwards():
+    assert "may lead out" in unpack(symlink("a", "b/../victim"))[0]
+    assert unpack(symlink("b", ".")) == []
+    assert contents() == {"b": "."}
+
+
+@pytest.mark.parametrize("new", [entry("conf", b"new"), symlink("conf", "new")])
+def test_force_replaces_a_link_that_leads_out_and_spares_its_target(new):
+    Path("victim").write_bytes(b"safe")
+    os.mkdir("out")
+    os.symlink(os.path.abspath("victim"), "out/conf")
+    assert unpack(new, force=True) == []
+    assert contents(".") == {"victim": b"safe", "out/conf": new[1] or "new"}
+
+
+@pytest.mark.parametrize("force", [False, True])
+@pytest.mark.parametrize("twice", [False, True], ids=["in one archive", "in two"])
+@pytest.mark.parametrize(
+    "attack",
+    [entry("up/victim", b"x"), folder("up", 0o777), hardlink("own", "up/victim"), entry("../victim", b"x")],
+)
+def test_even_trust_writes_nothing_outside_or_through_a_link(attack, twice, force):
+    Path("victim").write_bytes(b"safe")
+    before = snapshot(".")["victim"], os.stat(".").st_mode
+    entries = [symlink("up", os.getcwd()), attack]
+    if twice:
+        assert unpack(entries.pop(0), trust=True) == []
+    assert len(unpack(*entries, trust=True, force=force)) == 1
+    assert (snapshot(".")["victim"], os.stat(".").st_mode, os.stat("victim").st_nlink) == (*before, 1)
+    assert os.readlink("out/up") == os.getcwd()
+
+
+def test_one_refusal_names_trust():
+    errors = unpack(symlink("a", "/bin/sh"), entry("b", type=tarfile.FIFOTYPE), symlink("c", "no/../x"))
+    assert ["--trust" in error for error in errors] == [True, False, False]
+
+
+@pytest.mark.parametrize("number", [errno.EPERM, errno.EMLINK, errno.ENOTSUP])
+@pytest.mark.parametrize("patterns", [None, "[bd]"])
+def test_where_no_hard_link_can_be_made_there_is_a_copy(monkeypatch, number, patterns):
+    def refuse(*_, **__):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(os, "link", refuse)  # no file system that a test can make does this
+    holes = {"GNU.sparse.size": "9", "GNU.sparse.map": "5,1"}
+    entries = entry("a", b"x", mode=0o640, pax_headers=holes), symlink("c", "a")
+    assert unpack(*entries, hardlink("b", "a"), hardlink("d", "c"), patterns=patterns) == []
+    found = snapshot("out")
+    assert found["b"] == (b"\0\0\0\0\0x\0\0\0", "-rw-r-----", MTIME)
+    assert found["d"][0] == "a"
+    assert len(found) == (2 if patterns else 4)
+
+
+@pytest.mark.parametrize("targets", ["are not chosen", "are there already"])
+def test_many_hard_links_decode_each_block_once(targets):
+    files = [entry(f"monday/{name}", data) for name, data in NOISE.items()]
+    links = [hardlink(f"{day}/{name}", f"monday/{name}") for day in ("x", "y") for name in reversed(NOISE)]
+    data, executor = tar_of(*files, *links), CountingExecutor()
+    archive = Archive(io.BytesIO(indexed(data, block_size=8192)), executor=executor, threads=1)
+    if targets == "are there already":
+        unpack(*(entry(header.name, b"other") for header, _ in files))
+    archive.unpack("out", ["x", "y"] if targets == "are not chosen" else None, on_error=repr)
+    assert executor.submitted <= -(-len(data) // 8192)
+    assert contents("out/x") == contents("out/y") == NOISE
+    assert os.path.samefile("out/x/file0", "out/y/file0")
+    assert set(os.listdir("out")) <= {"monday", "x", "y"}

@@ -12,11 +12,30 @@ import pytest
 
 import ctwzip
 from tests.archives import noise, text
-from tests.tars import MTIME, entry, hardlink, index_of, indexed, plant, snapshot, symlink, tar_of
+from tests.tars import (
+    MTIME,
+    entry,
+    hardlink,
+    index_of,
+    indexed,
+    mode_of,
+    names,
+    plant,
+    snapshot,
+    symlink,
+    tar_of,
+)
 
 needs_tar = pytest.mark.skipif(not shutil.which("tar"), reason="no tar here")
 MANUAL = Path(ctwzip.__file__).parents[1] / "docs/folders.md"
 TWO = tar_of(entry("a", text(600)), entry("b", text(700, 1)))
+
+
+def without_privileges(run, *capabilities):
+    if os.geteuid() == 0:
+        if not shutil.which("setpriv"):
+            pytest.skip("root may do everything, and there is no setpriv to give that up")
+        run.argv = ("setpriv", "--bounding-set=" + ",".join(f"-{each}" for each in capabilities), *run.argv)
 
 
 @needs_tar
@@ -119,6 +138,14 @@ def test_the_dictionary_serves_all_three(run, tmp_path, book, data):
         ("unpack packed.ctw -C out", 1, "holds no tar"),
         ("unpack . packed.ctw", 1, "-C names"),
         ("unpack --max-output 10 packed.ctw", 1, "larger than its limit"),
+        ("pack book -C .", 2, "-C holds for the paths that follow"),
+        ("pack --exclude build/ book", 2, "no name ends in a slash"),
+        ("pack --exclude .* -o a .", 2, "exclude every path"),
+        ("pack -o a -X missing book", 1, "missing: No such file"),
+        ("pack -o a -X - --files-from -", 2, "only once"),
+        ("unpack packed.ctw -C a -C b", 2, "give -C once"),
+        ("unpack packed.ctw a -C b c", 2, "not between"),
+        ("unpack packed.ctw --strip-components -1", 2, "strip-components"),
         ("--members book", 2, "--members needs -l"),
     ],
 )
@@ -181,10 +208,42 @@ def test_a_user_without_privileges_hears_of_unreadable_files_and_fills_read_only
     plant(tmp_path / "tree")
     expected = snapshot(tmp_path / "tree")
     (tmp_path / "tree/secret").touch(0)
-    if os.geteuid() == 0:
-        if not shutil.which("setpriv"):
-            pytest.skip("root reads everything, and there is no setpriv to give that up")
-        run.argv = ("setpriv", "--bounding-set=-dac_override,-dac_read_search", *run.argv)
+    without_privileges(run, "dac_override", "dac_read_search")
     assert run("pack", "-1", "tree", status=1)[1] == ["ctwzip: tree/secret: Permission denied"]
-    run.out("unpack", "tree.tar.ctw", "-C", "out", umask=0o022)
-    assert snapshot(tmp_path / "out/tree") == expected
+    for again in ([], ["-f"], ["-f", "tree/locked/inner/kept"]):
+        run.out("unpack", "tree.tar.ctw", "-C", "out", *again, umask=0o022)
+    found = snapshot(tmp_path / "out/tree")
+    assert found.pop("locked/inner")[1] == expected.pop("locked/inner")[1]  # its time is that of the change
+    assert found == expected
+
+
+def test_what_a_user_may_not_restore_is_told_and_lends_out_no_rights(run, tmp_path):
+    capability = {"SCHILY.xattr.trusted.note": "x"}
+    members = (entry(name, uid=4321, gid=4321, mode=0o6755, pax_headers=capability) for name in "ab")
+    (tmp_path / "a.ctw").write_bytes(indexed(tar_of(*members)))
+    without_privileges(run, "chown", "sys_admin")
+    assert run("unpack", "--trust", "a.ctw")[1] == [
+        "ctwzip: a and 1 more: the system did not allow restoring the owner",
+        "ctwzip: a and 1 more: the system did not allow restoring the extended attributes or ACLs",
+    ]
+    assert mode_of(tmp_path / "a") == 0o755
+
+
+def test_members_go_to_standard_output(run, tmp_path):
+    holes = {"GNU.sparse.size": "4", "GNU.sparse.map": "1,1"}
+    members = entry("a", b"one"), symlink("b", "a"), entry("c", b"x", pax_headers=holes), hardlink("d", "a")
+    (tmp_path / "a.ctw").write_bytes(archive := indexed(tar_of(*members)))
+    assert run.out("unpack", "-O", "a.ctw") == b"one\0x\0\0"
+    assert run.out("unpack", "-O", "-", "[cd]", input=archive) == b"one\0x\0\0"
+    assert "gone by in the pipe" in run.error("unpack", "-O", "-", "d", input=archive)
+    assert "larger than its limit" in run.error("unpack", "-O", "--max-output", "3", "a.ctw", "c")
+    assert os.listdir(tmp_path) == ["a.ctw"]
+
+
+def test_names_come_from_standard_input(run, tmp_path, book):
+    (tmp_path / "-odd\nname").touch()
+    archive = run.out("pack", "-1c", "--null", "--files-from", "-", input=b"book\0-odd\nname\0")
+    assert names(archive) == ["-odd\nname", "book"]
+    assert names(run.out("pack", "-1c", "--files-from=-", input=b"\xef\xbb\xbfbook\r\n\r\n")) == ["book"]
+    assert "for an option" in run.error("pack", "-c", "--files-from", "-", input=b"-C x\nbook\n", status=2)
+    assert "names no file" in run.error("pack", "-c", "--files-from", "-", input=b"", status=2)

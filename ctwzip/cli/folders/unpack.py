@@ -7,71 +7,101 @@ from typing import Any
 
 import click
 
+from ctwzip.archive.choice import Choice
+from ctwzip.archive.concatenation import concatenate
 from ctwzip.archive.extraction import Extractor
 from ctwzip.archive.reader import MemberReader
 from ctwzip.cli.compress import options
 from ctwzip.cli.compress.feedback import Feedback
 from ctwzip.cli.compress.request import Request
-from ctwzip.cli.compress.task import Task
-from ctwzip.cli.messages import explain
+from ctwzip.cli.folders.operands import CHOOSING, OrderedCommand, Words, exclusion_of, with_lists_read
+from ctwzip.cli.folders.task import MembersTask
 from ctwzip.cli.parameters import PATH, examples, flag
 from ctwzip.files.errors import Refusal
 from ctwzip.files.inputs import STANDARD
+from ctwzip.files.outputs import open_output
 
 
-class UnpackTask(Task):
-    def __init__(self, archive: str, members: tuple[str, ...], folder: str, **given: Any) -> None:
+class UnpackTask(MembersTask):
+    def __init__(
+        self, archive: str, words: Words, strip_components: int, trust: bool, to_stdout: bool, **given: Any
+    ) -> None:
         # The archive is only read, as by `test`, so a link to it is followed.
         super().__init__(Request("test", (archive,), **given))
-        if not folder or not all(members):
-            raise click.UsageError("a member's name is empty" if folder else "-C needs a name")
-        self._patterns, self._folder = members or None, folder
+        words.remove(("name", archive))
+        is_everything = not any(kind in ("name", "files_from") for kind, _ in words)
+        words = with_lists_read(words, stdin_is_taken=archive == STANDARD)
+        names = [value for kind, value in words if kind == "name"]
+        if not (is_everything or (names and all(names))):
+            raise click.UsageError("a member's name is empty" if names else "--files-from names no member")
+        self._choice = Choice(None if is_everything else names, exclusion_of(words), strip_components)
+        self._folder, self._trust, self._to_stdout = _folder(words), trust, to_stdout
 
     def _paths(self) -> Iterator[str]:
         return iter(self._request.files)
 
     def _process(self, path: str) -> None:
-        request = self._request
-
-        def on_error(error: Exception) -> None:
-            self._failed = True
-            feedback.say(explain(error))
-
-        def on_member(name: str) -> None:
-            if request.verbose and not request.quiet:
-                feedback.say(name, prefix="")
-
         if path != STANDARD and os.path.isdir(path):
             raise Refusal("is a directory; -C names the one to unpack into")
         with self._open(path) as source:
-            total = source.status.st_size if source.seekable() and self._patterns is None else None
+            total = source.status.st_size if source.seekable() and self._choice.is_everything else None
             with (
-                contextlib.closing(Feedback(request, self._settings, source.name, total)) as feedback,
+                contextlib.closing(Feedback(self._request, self._settings, source.name, total)) as feedback,
                 contextlib.closing(MemberReader(source, self._settings, feedback.decoder)) as reader,
             ):
-                extractor = Extractor(
-                    reader,
-                    self._folder,
-                    on_error,
-                    force=request.force,
-                    inputs=[source.status, *self._protected],
-                    max_output=request.max_output,
-                )
-                extractor.unpack(self._patterns, on_member)
+                self._say = feedback.say
+                self._unpack(reader, [source.status, *self._protected], feedback)
+
+    def _unpack(self, reader: MemberReader, inputs: list[os.stat_result], feedback: Feedback) -> None:
+        request = self._request
+        if self._to_stdout:
+            with open_output(
+                STANDARD, inputs, named=True, force=False, durable=False, metadata=None
+            ) as target:
+                self._check_terminal(target, feedback)
+                concatenate(reader, self._choice, target.write, self._observer, request.max_output)
+        else:
+            Extractor(
+                reader,
+                self._choice,
+                self._folder,
+                self._observer,
+                force=request.force,
+                trust=self._trust,
+                inputs=inputs,
+                max_output=request.max_output,
+            ).unpack()
 
 
-unpack = click.Command(
+def _folder(words: Words) -> str:
+    """tar can send members to different folders. A line that would do so must not do something else here."""
+    order = "".join(kind[0] for kind, _ in words if kind != "exclude")  # d for -C, and n for a name
+    if order.count("d") > 1 or "ndn" in order:
+        raise click.UsageError("all members go into one folder: give -C once, and not between their names")
+    folder = dict(words).get("directory", os.curdir)
+    if not folder:
+        raise click.UsageError("-C needs a name")
+    return folder
+
+
+unpack = OrderedCommand(
     "unpack",
     callback=lambda **given: UnpackTask(**given).perform(),
     params=[
         click.Argument(["archive"], type=PATH),
-        click.Argument(["members"], nargs=-1),
+        click.Argument(["names"], nargs=-1, metavar="[MEMBERS]..."),
         click.Option(
-            ["-C", "--directory", "folder"],
-            type=PATH,
-            default=os.curdir,
-            metavar="DIR",
-            help="Unpack into DIR, which is made if need be.",
+            ["-C", "--directory"], type=PATH, metavar="DIR", help="Unpack into DIR, which is made if need be."
+        ),
+        flag("-O", "--to-stdout", help="Write the contents of the files to standard output."),
+        flag("--trust", help="Restore all: any link, FIFOs, devices, exact modes, owners and attributes."),
+        *CHOOSING,
+        click.Option(
+            ["--strip-components"],
+            type=click.IntRange(0),
+            default=0,
+            metavar="N",
+            help="Drop the first N parts of each name.",
         ),
         flag("-f", "--force", help="Replace files that are there."),
         options.QUIET,
@@ -84,6 +114,7 @@ unpack = click.Command(
     epilog=examples(
         "ctwzip unpack project.tar.ctw",
         "ctwzip unpack project.tar.ctw -C out project/docs '*.toml'",
+        "ctwzip unpack --trust home.tar.ctw",
         "ctwzip list --members project.tar.ctw",
     ),
 )

@@ -2,13 +2,16 @@ import io
 import os
 import pwd
 import shutil
+import socket
 import subprocess
 import tarfile
 
 import pytest
 
 import ctwzip
+from ctwzip.archive import Archive
 from ctwzip.integrations import register
+from tests import tars
 
 
 @pytest.fixture(autouse=True)
@@ -25,25 +28,62 @@ def members(archive):
         return {member.name: member for member in tar}
 
 
+def facts(members):
+    return {each.name: each.get_info() | {"chksum": None, "mtime": int(each.mtime)} for each in members}
+
+
 def test_a_tree_comes_back(tree, tmp_path):
     archive = shutil.make_archive(tmp_path / "new/backup", "ctwtar", tree)
     assert os.listdir(tmp_path / "new") == ["backup.tar.ctw"]
     shutil.unpack_archive(archive, tmp_path / "out")
     assert (tmp_path / "out/inner/file").read_bytes() == b"contents\n" * 100
     assert os.readlink(tmp_path / "out/link") == "inner/file"
+    shutil.unpack_archive(archive, tmp_path / "out")  # as with shutil's own formats, files are replaced
+    with Archive(archive) as opened:
+        assert opened.has_index
+
+
+def test_a_private_folder_stays_private(tree, tmp_path):
+    (tree / "inner").chmod(0o700)
+    archive = shutil.make_archive(tmp_path / "backup", "ctwtar", tree)
+    shutil.unpack_archive(archive, tmp_path / "out")
+    assert (tars.mode_of(archive), tars.mode_of(tmp_path / "out/inner")) == (0o600, 0o700)
+
+
+def test_a_socket_is_named_and_left_out(tree, tmp_path, monkeypatch):
+    monkeypatch.chdir(tree)
+    with socket.socket(socket.AF_UNIX) as server, pytest.warns(match="socket: skipped"):
+        server.bind("socket")
+        assert len(members(shutil.make_archive(tmp_path / "backup", "ctwtar", tree))) == 4
+
+
+@pytest.mark.parametrize(
+    ("member", "error"),
+    [
+        (tars.symlink("a", "/etc"), tarfile.AbsoluteLinkError),
+        (tars.symlink("a", "../b"), tarfile.LinkOutsideDestinationError),
+        (tars.entry("a", type=tarfile.FIFOTYPE), tarfile.SpecialFileError),
+    ],
+)
+def test_refusals_are_tarfiles_errors_and_a_filter_of_ones_own_is_obeyed(tmp_path, member, error):
+    (archive := tmp_path / "a.tar.ctw").write_bytes(tars.indexed(tars.tar_of(member)))
+    with pytest.raises(error):
+        shutil.unpack_archive(archive, tmp_path / "out")
+    shutil.unpack_archive(archive, tmp_path / "out", filter=lambda member, _: member.replace(name="renamed"))
+    assert os.listdir(tmp_path / "out") == ["renamed"]
 
 
 def test_members_are_those_of_shutils_own_tar(tree, tmp_path):
     options = {"root_dir": tmp_path, "base_dir": "tree", "owner": pwd.getpwuid(1).pw_name, "group": "no such"}
     ours = shutil.make_archive(str(tmp_path / "a"), "ctwtar", **options)
     with tarfile.open(shutil.make_archive(str(tmp_path / "a"), "tar", **options)) as tar:
-        assert [each.get_info() for each in members(ours).values()] == [each.get_info() for each in tar]
+        assert facts(members(ours).values()) == facts(tar)
 
 
 def test_an_archive_inside_its_tree_does_not_hold_itself(tree):
     for _ in range(2):
         archive = shutil.make_archive(tree / "backup", "ctwtar", tree)
-        assert set(members(archive)) == {".", "./inner", "./inner/file", "./link"}
+        assert set(members(archive)) == {".", "inner", "inner/file", "link"}
 
 
 def test_a_dry_run_writes_nothing_and_a_failure_keeps_the_older_archive(tree, tmp_path):
@@ -102,14 +142,15 @@ def test_joined_tars_give_all_their_members(tmp_path, options):
     assert sorted(os.listdir(tmp_path / "out")) == list("abcd")
 
 
+@pytest.mark.parametrize("filter", [None, "tar"])
 @pytest.mark.parametrize("lost", range(3))
 @pytest.mark.parametrize("filler", [b"\0", b"?"])
-def test_a_member_whose_header_is_gone_is_reported_and_costs_no_other(tmp_path, lost, filler):
+def test_a_member_whose_header_is_gone_is_reported_and_costs_no_other(tmp_path, lost, filler, filter):
     tar = bytearray(tar_of("abc"))
     tar[lost * 1536 : lost * 1536 + 700] = filler * 700
     (tmp_path / "salvaged.tar.ctw").write_bytes(ctwzip.compress(tar, 1))
     with pytest.raises(shutil.ReadError, match=f"members are lost.* offset {lost * 1536} "):
-        shutil.unpack_archive(tmp_path / "salvaged.tar.ctw", tmp_path / "out")
+        shutil.unpack_archive(tmp_path / "salvaged.tar.ctw", tmp_path / "out", filter=filter)
     assert set(os.listdir(tmp_path / "out")) == set("abc") - {"abc"[lost]}
 
 

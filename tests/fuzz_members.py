@@ -7,18 +7,28 @@ import random
 import tarfile
 
 import ctwzip
+from ctwzip.api.options import resolve_decoding
 from ctwzip.archive import Archive
 from ctwzip.archive.index import read_index
+from ctwzip.archive.reader import MemberReader
+from ctwzip.archive.restoring import MetadataRestorer
 from tests.reference import members as reference
 from tests.tars import entry, index_of, indexed, page, tar_of, text_of, varied_tar
 
 SPARSE_RECORDS = {"GNU.sparse.major": "1", "GNU.sparse.minor": "0", "GNU.sparse.realsize": "900"}
+METADATA_RECORDS = {
+    "SCHILY.acl.access": "user::rw-,user:root:r--:0,group::r--,mask::r--,other::---",
+    "SCHILY.xattr.user.a%3D": "b",
+    "uid": "3000000",
+    "gname": "staff",
+}
 TARS = [
     varied_tar(tarfile.GNU_FORMAT),
     varied_tar(tarfile.PAX_FORMAT),
     tar_of(
         entry("a", b"xy", pax_headers={"GNU.sparse.size": "9", "GNU.sparse.map": "2,1,5,1"}),
         entry("b", b"1\n7\n3\n".ljust(512, b"\0") + b"xyz", pax_headers=SPARSE_RECORDS),
+        entry("c", pax_headers=METADATA_RECORDS),
     ),
 ]
 FIELDS = [b"", b"0", b"1", b"-1", b"7", b"256", b"4096", b"+1", b" 1", b"1_0", b"--1", b"9" * 19, b"0" * 21]
@@ -63,11 +73,20 @@ def spoil_tar(data, rng):
         data[start + 148 : start + 156] = b" " * 8
         data[start + 148 : start + 155] = b"%06o\0" % sum(data[start : start + 512])
     payload = index_of(bytes(data), rng.choice([100, 1 << 20]))
-    members = read_all(ctwzip.compress(data, 1))
+    members = read_all(archive := ctwzip.compress(data, 1))
+    read_metadata(archive)
     if payload is None:
         return "tar not indexed"
     assert list(read_index(payload, range(len(data)))) == members
     return "tar indexed"
+
+
+def read_metadata(archive):
+    reader = MemberReader(io.BytesIO(archive), resolve_decoding({"threads": 1}), skip_lost_headers=True)
+    with contextlib.suppress(ctwzip.CTWError), contextlib.closing(reader):
+        for found, _ in reader.scan():
+            for trust in (False, True):
+                assert MetadataRestorer(trust).metadata_of(found).mode & ~found.member.mode == 0
 
 
 def read_all(archive):

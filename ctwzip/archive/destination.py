@@ -21,6 +21,7 @@ class Destination:
 
     def __init__(self, root: str, restorer: MetadataRestorer, *, force: bool, trust: bool) -> None:
         self.root = root
+        self.is_too_open = False  # whether the root lets in people whom the archive's top kept out
         self._restorer = restorer
         self._force, self._trust = force, trust
         self._may_change_root = force and trust
@@ -46,7 +47,7 @@ class Destination:
             return
         if os.path.isdir(self.root):
             self._may_change_root |= _is_vacant(self.root)
-            self._close_to_others(ROOT)
+            self._prepare_existing(ROOT)
         elif os.path.lexists(self.root):
             raise Refusal("is not a directory", self.root)
         else:
@@ -72,8 +73,7 @@ class Destination:
                 os.mkdir(folder, stat.S_IRWXU)
                 self._note_made(place)
             else:
-                self._close_to_others(place)
-                self._unlock(place)
+                self._prepare_existing(place)
             self._entered.add(place)
 
     def give(self, place: str, metadata: Metadata) -> None:
@@ -109,17 +109,23 @@ class Destination:
 
     def _close_to_others(self, place: str) -> None:
         """Before a private folder's files go into one that was there, that must be as private."""
-        if place in self._private and (place != ROOT or self._may_change_root):
-            with self._restorer.attempting("mode", path := self.path(place)):
-                mode = stat.S_IMODE(os.stat(path).st_mode)
-                if mode & ~self._limit(place):
-                    os.chmod(path, mode & self._limit(place))
+        if place not in self._private:
+            return
+        with self._restorer.attempting("mode", path := self.path(place)):
+            mode = stat.S_IMODE(os.stat(path).st_mode)
+            if not mode & ~self._limit(place):
+                return
+            if place != ROOT or self._may_change_root:
+                os.chmod(path, mode & self._limit(place))
+            else:  # it may be /tmp, or /
+                self.is_too_open = True
 
-    def _unlock(self, place: str) -> None:
-        """To replace the files of a read-only folder, it must be writable for the while."""
-        mode = stat.S_IMODE(os.lstat(path := self.path(place)).st_mode)
-        if self._force and ~mode & stat.S_IRWXU:
+    def _prepare_existing(self, place: str) -> None:
+        """To have its files replaced, a read-only folder must be writable for the while."""
+        self._close_to_others(place)
+        if self._force and not os.access(path := self.path(place), os.R_OK | os.W_OK | os.X_OK):
             with contextlib.suppress(OSError):  # it is somebody else's
+                mode = stat.S_IMODE(os.stat(path).st_mode)
                 os.chmod(path, mode | stat.S_IRWXU)
                 self._unfinished[place] = mode
 

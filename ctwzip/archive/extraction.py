@@ -76,6 +76,12 @@ class Extractor:
             complete = True
         finally:
             self._finish(complete)
+        self._restorer.report(self._observer.on_notice, not self._has_named_trust)
+        if self._destination.is_too_open:
+            root = self._destination.root
+            self._observer.on_notice(
+                f"{root}: it keeps its mode, though the archive's top folder was private"
+            )
         self._choice.report_unmatched(self._observer.on_error)
 
     def _take(self, member: Member, load: Load) -> None:
@@ -119,8 +125,6 @@ class Extractor:
         finally:
             self._maker.discard_store()
             self._destination.finish(complete)
-        if complete:
-            self._restorer.report(self._observer.on_notice, not self._has_named_trust)
 
     def _expect(self, folder: Member) -> None:
         """What is stripped of its whole name leaves its files in the root."""

@@ -14,7 +14,7 @@ from ctwzip.archive.arguments import Name, Observer, as_names, fail, status_of
 from ctwzip.archive.audience import Audience
 from ctwzip.archive.ordering import in_packing_order
 from ctwzip.archive.patterns import Exclusion
-from ctwzip.archive.tree import Operand, TreeWalker
+from ctwzip.archive.tree import Operand, TreeWalker, refuse_all_excluded
 from ctwzip.archive.watcher import TarWatcher
 from ctwzip.archive.writer import TarWriter, estimated_size
 from ctwzip.files.attributes import HAS_ATTRIBUTES
@@ -55,6 +55,7 @@ def pack(
     plan, settings = resolve_encoding(options)
     exclusion = Exclusion(as_names(exclude))
     operands = [Operand(path, os.fsdecode(root or ""), exclusion) for path in as_names(paths)]
+    refuse_all_excluded(operands)
     packer = Packer(operands, Observer(on_error))
     with packer.writing_to(file, force) as write:
         encoder = Encoder(plan, settings, write, annex=TarWatcher())

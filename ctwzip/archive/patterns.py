@@ -1,10 +1,11 @@
 """Patterns as GNU tar reads them: the shell's, but `*` matches `/`, and a folder stands for all below it."""
 
 import functools
-import os
 import re
 import sys
 from collections.abc import Iterable
+
+from ctwzip.archive.member import NAME_CODEC
 
 _CLASS = r"\[:[a-z]*:\]"
 _CHARACTER = r"\[=.=\]|\[\..\.\]|\\.|[^\\]"
@@ -75,7 +76,7 @@ def unquoted(name: str) -> str:
     def byte(escape: re.Match[bytes]) -> bytes:
         return bytes([_ESCAPES.get(escape[1][0]) or int(escape[1], 8) & 0xFF])
 
-    return os.fsdecode(re.sub(rb"\\([\\abfnrtv]|[0-7]{1,3})", byte, os.fsencode(name)))
+    return re.sub(rb"\\([\\abfnrtv]|[0-7]{1,3})", byte, name.encode(*NAME_CODEC)).decode(*NAME_CODEC)
 
 
 def _set(items: str) -> str:

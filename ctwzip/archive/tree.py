@@ -4,7 +4,7 @@ import contextlib
 import errno
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ctwzip.archive.audience import Audience
@@ -118,6 +118,12 @@ class TreeWalker:
         if not (earlier and file.status.st_mode & ~earlier.status.st_mode & 0o077):
             self._found[name] = file
         return file if is_real_folder(file.status) else None
+
+
+def refuse_all_excluded(operands: Sequence[Operand]) -> None:
+    """tar would write an empty archive, as for `--exclude '.*' .`, which nobody means."""
+    if operands and all(operand.is_excluded for operand in operands):
+        raise ValueError("there is nothing to pack: the patterns exclude every path itself")
 
 
 def recordable_attributes(file: Handle, path: str, on_error: OnError) -> Attributes:

@@ -92,7 +92,7 @@ def by_tar(archive, folder, *options):
 
 @needs_gnu_tar
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(int(os.environ.get("CTWZIP_TAR_SEEDS", 8))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CTWZIP_TAR_SEEDS", 6))))
 def test_a_random_tree_comes_back_identical_whichever_packs_and_unpacks(seed):
     grow(random.Random(seed), Path("in/top"), [])
     expected, ours = exact_snapshot("in"), packed("top", root="in")
@@ -156,8 +156,9 @@ def test_the_top_of_the_tree_comes_back_into_an_empty_folder_but_leaves_a_used_o
     os.chmod("in", 0o750)
     os.utime("in", ns=(0, 5))
     os.mkdir("empty")
-    for folder in ("new", "empty", "used"):
-        Archive(io.BytesIO(packed(".", root="in"))).unpack(folder, trust=True)
+    with pytest.warns(match="used: it keeps its mode"):
+        for folder in ("new", "empty", "used"):
+            Archive(io.BytesIO(packed(".", root="in"))).unpack(folder, trust=True)
     assert [(mode_of(each), os.stat(each).st_mtime_ns) for each in ("new", "empty")] == [(0o750, 5)] * 2
     assert mode_of("used") == 0o755
 

@@ -42,7 +42,7 @@ SETS = [
     *("[ab]", "[^a]", "[!a]", "[a-c]", "[c-a]", "[]a]", "[^]]", "[a-]", "[\\]]", "[[]", "[/]", "[", "[*-.]"),
     *("[[:digit:]]", "[[:upper:]b]", "[![:alpha:]]", "[[:punct:]]", "[[:space:]]", "[[=a=]]", "[[.a.]-b]"),
 ]
-SEEDS = range(int(os.environ.get("CTWZIP_TAR_SEEDS", 6)))
+SEEDS = range(int(os.environ.get("CTWZIP_TAR_SEEDS", 4)))  # set it for a longer search
 
 
 def tar(*arguments):

@@ -77,8 +77,8 @@ def test_exclude(pattern, gone):
     assert sorted(set(names(packed("p"))) - set(names(packed("p", exclude=pattern)))) == gone.split()
 
 
-@pytest.mark.parametrize("pattern", ["build/", ""])
-def test_a_pattern_that_could_exclude_nothing_is_refused(pattern):
+@pytest.mark.parametrize("pattern", ["build/", "", ".*"])
+def test_a_pattern_that_excludes_nothing_or_all_is_refused(pattern):
     with pytest.raises(ValueError, match="pattern"):
         packed(".", exclude=pattern)
 

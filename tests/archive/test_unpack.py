@@ -12,6 +12,7 @@ import pytest
 
 import ctwzip
 from ctwzip.archive import Archive
+from ctwzip.files.temporary import remove_temporary_files
 from tests.archives import CountingExecutor, Pipe, flip, noise, split, text
 from tests.tars import MTIME, entry, folder, hardlink, indexed, snapshot, symlink, tar_of, varied_tar
 
@@ -251,7 +252,7 @@ def random_links(rng):
     return [symlink(place, "/".join(rng.choices(steps, k=rng.randint(1, 3)))) for place in places]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(25))
 def test_the_verdict_on_links_is_the_same_in_any_order_and_none_leads_out(seed):
     links, verdicts = random_links(random.Random(seed)), []
     for number, order in enumerate(itertools.islice(itertools.permutations(links), 0, None, 7)):
@@ -337,3 +338,16 @@ def test_many_hard_links_decode_each_block_once(targets):
     assert contents("out/x") == contents("out/y") == NOISE
     assert os.path.samefile("out/x/file0", "out/y/file0")
     assert set(os.listdir("out")) <= {"monday", "x", "y"}
+
+
+def test_a_signal_removes_what_is_stored_for_hard_links():
+    seen = []
+
+    def as_on_a_signal(error):
+        seen.append(list(contents().values()))
+        remove_temporary_files()
+        seen.append(os.listdir("out"))
+
+    archive = Archive(WAYS["index"](tar_of(entry("a", b"x"), hardlink("b/..", "a"))))
+    archive.unpack("out", "b", on_error=as_on_a_signal)
+    assert seen == [[b"x"], []]

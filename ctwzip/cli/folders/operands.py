@@ -1,6 +1,7 @@
 """The options that `pack` and `unpack` have from tar. As there, some hold only for the names that follow."""
 
 import codecs
+import contextlib
 import os
 from collections.abc import Iterator
 from typing import TypeAlias
@@ -86,8 +87,14 @@ def with_lists_read(words: Words, stdin_is_taken: bool = False) -> Words:
 
 
 def exclusion_of(words: Words) -> Exclusion:
-    try:
+    with as_usage_errors():
         return Exclusion(value for kind, value in words if kind == "exclude")
+
+
+@contextlib.contextmanager
+def as_usage_errors() -> Iterator[None]:
+    try:
+        yield
     except ValueError as error:
         raise click.UsageError(str(error)) from None
 

@@ -9,11 +9,18 @@ import click
 
 from ctwzip.archive.packing import Packer
 from ctwzip.archive.patterns import unquoted
-from ctwzip.archive.tree import Operand
+from ctwzip.archive.tree import Operand, refuse_all_excluded
 from ctwzip.cli.compress import operations, options
 from ctwzip.cli.compress.feedback import Feedback
 from ctwzip.cli.compress.request import SUFFIX, Request
-from ctwzip.cli.folders.operands import CHOOSING, OrderedCommand, Words, exclusion_of, with_lists_read
+from ctwzip.cli.folders.operands import (
+    CHOOSING,
+    OrderedCommand,
+    Words,
+    as_usage_errors,
+    exclusion_of,
+    with_lists_read,
+)
 from ctwzip.cli.folders.task import MembersTask
 from ctwzip.cli.messages import say
 from ctwzip.cli.parameters import PATH, examples, flag
@@ -68,10 +75,8 @@ def _operands(words: Words) -> list[Operand]:
         else:
             exclusion = exclusion or exclusion_of(words[:at] + trailing)
             operands.append(Operand(_spelling(value, root), root, exclusion))
-    if all(operand.is_excluded for operand in operands):
-        raise click.UsageError(
-            "there is nothing to pack: the patterns exclude every path, as they would for tar"
-        )
+    with as_usage_errors():
+        refuse_all_excluded(operands)
     return operands
 
 

@@ -3,12 +3,22 @@
 `tarfile` rounds times, writes no holes, and changes the bytes of a long name to suit the locale.
 """
 
+import functools
 import os
 import posixpath
 import stat
 
 from ctwzip.archive.accounts import account_name
-from ctwzip.archive.headers import NANOSECONDS, PAX, POSIX_MAGIC, USTAR, PaxRecords, UstarFields, checksum_of
+from ctwzip.archive.headers import (
+    CHECKSUM,
+    NANOSECONDS,
+    PAX,
+    POSIX_MAGIC,
+    USTAR,
+    PaxRecords,
+    UstarFields,
+    checksum_of,
+)
 from ctwzip.archive.member import SECTOR, TYPE_FLAGS, Kind
 from ctwzip.archive.pax_attributes import attribute_records
 from ctwzip.archive.tree import FoundFile
@@ -92,15 +102,20 @@ def _number(number: int, size: int) -> bytes:
 
 
 def _sector(fields: UstarFields) -> bytes:
-    return USTAR.pack(*fields._replace(checksum=b"%06o\0 " % checksum_of(USTAR.pack(*fields))))
+    header = USTAR.pack(*fields)
+    return b"%b%06o\0 %b" % (header[: CHECKSUM.start], checksum_of(header), header[CHECKSUM.stop :])
 
 
 def _extended(records: PaxRecords) -> bytes:
     if not records:
         return b""
     data = b"".join(map(_record, records, records.values()))
-    fields = _BLANK._replace(name=b"././@PaxHeader", flag=PAX, size=_number(len(data), _LONG))
-    return _sector(fields) + data + padding(len(data))
+    return _extended_header(len(data)) + data + padding(len(data))
+
+
+@functools.lru_cache
+def _extended_header(size: int) -> bytes:
+    return _sector(_BLANK._replace(name=b"././@PaxHeader", flag=PAX, size=_number(size, _LONG)))
 
 
 def _record(keyword: bytes, value: bytes) -> bytes:

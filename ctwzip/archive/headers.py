@@ -17,6 +17,7 @@ MAX_NAME_SIZE = 1 << 16
 MAX_NUMBER = (1 << 63) - 1
 NANOSECONDS = 10**9
 USTAR = struct.Struct("100s 8s 8s 8s 12s 12s 8s c 100s 6s 2s 32s 32s 8s 8s 155s 12x")
+CHECKSUM = slice(148, 156)  # its place in a header
 POSIX_MAGIC = b"ustar\0"
 
 _Result = TypeVar("_Result")
@@ -197,7 +198,7 @@ def checksum_of(header: bytes) -> int:
 
     The low half of an Adler-32 is the sum of up to 256 bytes, and is far quicker than `sum`.
     """
-    parts = header[:148], header[156:334], header[334:]
+    parts = header[: CHECKSUM.start], header[CHECKSUM.stop : SECTOR // 2], header[SECTOR // 2 :]
     return sum(zlib.adler32(part, 0) & 0xFFFF for part in parts) + 8 * ord(" ")
 
 

@@ -22,6 +22,8 @@ _RULE_TEXT = re.compile(rb"([ugmo])[a-z]*:([^:]*):([-rwx]+)(?::(\d+))?")
 
 
 def attribute_records(attributes: Attributes) -> PaxRecords:
+    if not attributes:
+        return {}
     records = {
         _ATTRIBUTE + name.replace(b"%", b"%25").replace(b"=", b"%3D"): value
         for name, value in attributes.items()

@@ -65,7 +65,17 @@ class TreeWalker:
         """Return these files and all below them, each once, a folder just before what is in it."""
         for operand in operands:
             self._walk(operand)
+        for file in [file for file in self._found.values() if not file.depth]:
+            self._clear_way_to(file)
         return sorted(self._found.values(), key=lambda file: os.fsencode(file.name).replace(b"/", b"\0"))
+
+    def _clear_way_to(self, file: FoundFile) -> None:
+        """Given both `link` and `link/file`, nothing could unpack the two."""
+        name = file.name
+        while name := name.rpartition("/")[0]:
+            if name in self._found and not is_real_folder(self._found[name].status):
+                cause = f"skipped: {file.path} makes it a folder in the archive"
+                self._on_error(Refusal(cause, self._found.pop(name).path))
 
     def _walk(self, operand: Operand) -> None:
         top = None if operand.is_excluded else self._add(_member_name(operand.name), operand.path, 0, None)

@@ -10,10 +10,13 @@ from ctwzip.files.errors import errors_naming
 MAX_EXTENTS = 1 << 18  # their list must fit the headers that a reader allows a member of a tar
 
 _READ_SIZE = 1 << 20
+_PAGE = 4096  # a file within one has no hole worth asking for
 
 
 def data_extents(file: Channel) -> list[range]:
     """The stretches between the holes. Where those would be too many, the shorter holes count as data."""
+    if file.status.st_size <= _PAGE:
+        return [range(file.status.st_size)]
     extents: list[range] = []
     shortest_hole = 1
     for extent in _stretches(file, file.status.st_size):

@@ -68,7 +68,7 @@ def _unpack_archive(filename: str, extract_dir: str, *, filter: Any = None) -> N
 
 
 def _raise_as_tarfile(error: Exception) -> None:
-    if not isinstance(error, UnsafeMemberError):
+    if not (isinstance(error, UnsafeMemberError) and hasattr(tarfile, "FilterError")):  # from Python 3.11.4
         fail(error)
     header = tarfile.TarInfo(error.member.name)
     header.type, header.linkname = TYPE_FLAGS[error.member.kind], error.member.target

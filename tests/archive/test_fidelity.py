@@ -78,7 +78,8 @@ def decorate(rng, path, modes):
             set_attribute(path, ACCESS_ACL, acl(7, 0, 5, 0, named=5))
         if path.is_dir() and rng.random() < 0.2:
             set_attribute(path, DEFAULT_ACL, acl(7, 5, 7, 5, named=7))
-        path.chmod(rng.choice(modes))
+        # Unless it is root, GNU tar 1.34 fails on a read-only file with attributes, in its own archives too.
+        path.chmod(rng.choice(modes) | 0o200 * bool(os.geteuid() and os.listxattr(path)))
     os.utime(path, ns=(0, rng.choice([*TIMES, *[rng.randrange(2 * 10**18)] * 9])), follow_symlinks=False)
 
 
@@ -86,7 +87,7 @@ def by_tar(archive, folder, *options):
     os.mkdir(folder)
     words = ["tar", "-xp", "--warning=no-timestamp", "-C", folder, *options]
     done = subprocess.run(words, input=ctwzip.decompress(archive), capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert not (done.returncode or done.stderr), done.stderr
     return exact_snapshot(folder)
 
 
@@ -123,6 +124,14 @@ def test_acls_pass_as_text_both_ways():
     assert exact_snapshot("out") == exact_snapshot("in")
 
 
+def test_a_read_only_file_gets_its_attributes():
+    touch("in/file")
+    set_attribute("in/file", "user.note", b"kept")
+    set_attribute("in/file", ACCESS_ACL, acl(4, 0, 4, 0, named=4))
+    Archive(io.BytesIO(packed("file", root="in"))).unpack("out", trust=True)
+    assert exact_snapshot("out") == exact_snapshot("in")
+
+
 def test_trust_lets_nothing_inherit_an_acl():
     touch("in/top/file")
     os.mkdir("out")
@@ -145,9 +154,11 @@ def test_without_trust_attributes_are_named_and_an_acl_lets_in_nobody_new():
 
 @pytest.mark.parametrize("text", ["user::rw-,user:no such:r--,mask::r--", "nonsense", "user:99999999999:r--"])
 def test_an_acl_that_makes_no_sense_leaves_the_file_private(text):
-    archive = indexed(tar_of(entry("a", pax_headers={"SCHILY.acl.access": text})))
+    archive = indexed(
+        tar_of(entry("a", uid=os.getuid(), gid=os.getgid(), pax_headers={"SCHILY.acl.access": text}))
+    )
     with pytest.warns(match="a: the system did not allow restoring the extended attributes"):
-        Archive(io.BytesIO(archive)).unpack("out", trust=True, on_error=print)
+        Archive(io.BytesIO(archive)).unpack("out", trust=True)
     assert mode_of("out/a") == 0o600
 
 

@@ -101,6 +101,14 @@ def test_two_files_cannot_share_a_name():
         packed(["file", "../file"], root="inner")
 
 
+def test_a_link_gives_way_to_a_path_that_was_named_through_it():
+    touch("real/file")
+    os.symlink("real", "link")
+    errors = []
+    assert names(packed(["link", "link/file"], on_error=errors.append)) == ["link/file"]
+    assert [error.filename for error in errors] == ["link"]
+
+
 def test_links_and_fifos_are_stored_unread_and_a_socket_is_reported():
     os.mkdir("top")
     os.mkfifo("top/fifo")

@@ -78,5 +78,5 @@ CODE_TEXTBOOK = _for("the textbook model").add("ctwzip.methods.textbook.kernels.
 _set = _for("context trees")
 THEORY = {
     name: _set.add("ctwzip.theory.kernels.entries", name)
-    for name in ("learn", "forecast", "replay", "predict", "rebuild", "rehash", "code")
+    for name in ("learn", "forecast", "replay", "predict", "spread", "copy", "rebuild", "rehash", "code")
 }

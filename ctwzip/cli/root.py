@@ -24,6 +24,7 @@ SUBCOMMANDS = {
     "unpack": ("folders.unpack:unpack", "Restore the files in a compressed tar, or some of them."),
     "analyze": ("analysis.commands:analyze", "Compare predictors' log loss and regret on a file."),
     "tree": ("analysis.commands:tree", "Show the most probable context trees of a file."),
+    "predict": ("analysis.commands:predict", "Give the probabilities of the next symbols."),
     "segment": ("analysis.commands:segment", "Find where the source of a sequence changes."),
     "entropy": ("analysis.commands:entropy", "Estimate the entropy rate, with its interval."),
     "score": ("analysis.commands:score", "Score held-out data, and find its most surprising stretches."),

@@ -1,53 +1,51 @@
-"""A CTW fitted to what was read, with what is needed to read and score more data in the same way."""
+"""A CTW fitted to what was read, with what is needed to read, score and continue more data."""
 
+import itertools
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ctwzip import theory
 from ctwzip.errors import CorruptError
 from ctwzip.sequences.sequence import Sequence, SequenceError
-from ctwzip.theory.checks import Floats, Integers, Progress
+from ctwzip.sequences.values import values_of
+from ctwzip.theory.checks import Floats, Integers, Progress, share_of
+from ctwzip.theory.inference.scoring import joined
 from ctwzip.theory.trees import storage
-from ctwzip.theory.trees.prior import Stop
+from ctwzip.theory.trees.fitting import Settings
+from ctwzip.theory.trees.prior import Alpha, Stop
 
 CONTEXT_BITS = 20
 MIN_DEFAULT_DEPTH = 4
-SYMBOLS_PER_STEP = 1 << 18
-PASTS = ("zeros", "first")
+PASTS = ("none", "zeros", "first")
 
 
 def default_depth(k: int) -> int:
     return max(round(CONTEXT_BITS / math.log2(max(k, 2))), MIN_DEFAULT_DEPTH)
 
 
-def context_only(sequence: Sequence, depth: int, past: str) -> int:
-    """Return how many symbols at the start of each part are not predicted."""
-    if past not in PASTS:
-        raise ValueError(f"past must be zeros or first, not {past!r}")
-    if past == "first" and depth >= (longest := max(sequence.lengths, default=0)):
-        raise SequenceError(f"with --past first, its {longest} symbols must outnumber the depth, {depth}")
-    return depth if past == "first" else 0
+class ModelOptions(NamedTuple):
+    """As the commands take them, and report them."""
 
+    depth: int
+    stop: Stop
+    past: str
+    alpha: Alpha | None
 
-def learn(
-    model: theory.CTW | theory.Markov, sequence: Sequence, start: int, progress: Progress | None
-) -> Iterator[Floats]:
-    """Feed each part to a model of the sequence's alphabet, and yield the losses in pieces."""
-    for symbols in sequence.arrays():
-        model.restart(model.alphabet[number] for number in symbols[:start])
-        for first in range(start, len(symbols), SYMBOLS_PER_STEP):
-            losses = model._losses(symbols[first : first + SYMBOLS_PER_STEP])
-            if progress:
-                progress(len(losses) / len(sequence.symbols))
-            yield losses
+    def settings(self, sequence: Sequence) -> Settings:
+        if self.past not in PASTS:
+            raise ValueError(f"past must be none, zeros or first, not {self.past!r}")
+        start = self.depth if self.past == "first" else 0
+        if start and start >= (longest := max(sequence.runs, default=0)):
+            raise SequenceError(f"with --past first, its {longest} symbols must outnumber the depth, {start}")
+        return Settings.checked(self.depth, self.stop, self.alpha, start, self.past != "none")
 
-
-def share_of(progress: Progress | None, share: float) -> Progress | None:
-    """Return the `progress` for a step that is this share of the work."""
-    return progress and (lambda done: progress(done * share))
+    def predicted(self, sequence: Sequence) -> int:
+        """Return how many of the symbols are more than context."""
+        start = self.settings(sequence).start
+        return sum(max(length - start, 0) for length in sequence.runs)
 
 
 @dataclass
@@ -69,60 +67,99 @@ class Model:
         depth: int | None = None,
         *,
         stop: Stop = 0.5,
-        past: str = "zeros",
+        past: str = "none",
+        alpha: Alpha | None = None,
         progress: Progress | None = None,
     ) -> "Model":
-        """Learn all parts of `sequence`. The `past` of each is "zeros", or its own "first" symbols."""
+        """Learn all parts of `sequence`. The `past` of each is "none", "zeros", or its "first" symbols.
+
+        With "none" the data choose `alpha` by default, and otherwise it is 1/2.
+        """
         depth = default_depth(len(sequence.alphabet)) if depth is None else depth
-        ctw = theory.CTW(sequence.alphabet, depth, stop)
-        losses = learn(ctw, sequence, context_only(sequence, depth, past), progress)
-        return cls(ctw, past, sequence.form, sequence.edges, sum(float(each.sum()) for each in losses) + 0.0)
+        settings = ModelOptions(depth, stop, past, alpha).settings(sequence)
+        ctw, loss = settings.fit(sequence.alphabet, sequence.symbols, sequence.runs or [0], progress)
+        return cls(ctw, past, sequence.form, sequence.edges, loss)
+
+    @property
+    def options(self) -> ModelOptions:
+        return ModelOptions(self.ctw.depth, self.ctw.stop, self.past, self.ctw.alpha)
 
     def score(
         self,
         sequence: Sequence,
         *,
         frozen: bool = False,
+        continues: bool | None = None,
         keep_forecasts: bool = True,
         progress: Progress | None = None,
     ) -> theory.Score:
-        """As `theory.score`. One sequence goes on from the model's context; each of several starts afresh.
+        """As `theory.score`. Labels that the model has never seen are added to the end of its alphabet.
 
-        Labels that the model has never seen are added to the end of its alphabet.
+        A sequence that `continues` the training data takes its first context from them. By default none does,
+        but for a single one under the past "zeros" or "first".
         """
+        numbers, skipped = self._adopt(sequence), self._skipped(sequence, continues)
+        labels = np.array(self.ctw.alphabet, object)[numbers]
+        options: dict[str, Any] = {"frozen": frozen, "keep_forecasts": keep_forecasts}
+        options["preference"] = self._by_appearance(numbers) if self.past == "none" else None
+        scores, context = [], np.array(self.ctw._trie.context(), np.int64)
+        for run, start in zip(np.split(labels, np.cumsum(sequence.runs)[:-1]), skipped, strict=True):
+            if start is not None:
+                self.ctw.restart(run[:start])
+            step = share_of(progress, len(run) / max(len(labels), 1))
+            scores.append(theory.score(self.ctw, run[start:], progress=step, **options))
+        if frozen:
+            self.ctw._trie.restart(context)
+        return joined(scores)
+
+    def _by_appearance(self, later: Integers) -> Integers:
+        """Return the alphabet's places in the order of the data, so that no tie is broken by spelling."""
+        nodes = self.ctw._trie.nodes()
+        learnt = nodes["newest"][(nodes["length"] == 1) & (nodes["count"] > 0)]
+        seen = np.concatenate([learnt, later, range(self.ctw.k)])
+        return seen[np.sort(np.unique(seen, return_index=True)[1])]
+
+    def scored(self, sequence: Sequence, continues: bool | None) -> Integers:
+        """Return the places of the symbols that `score` predicts."""
+        pairs = zip(sequence.runs, self._skipped(sequence, continues), strict=True)
+        return np.flatnonzero(np.concatenate([np.arange(size) >= (start or 0) for size, start in pairs]))
+
+    def _skipped(self, sequence: Sequence, continues: bool | None) -> list[int | None]:
+        """For each run, how many symbols are context only; or None, if it goes on from the training data."""
+        if continues is None:
+            continues = self.past != "none" and len(sequence.lengths) == 1
+        others = len(sequence.runs) - 1
+        start = None if continues and not others else self.options.settings(sequence).start
+        return [None if continues else start, *itertools.repeat(start, others)]
+
+    def predict(self, steps: int = 1, *, after: Sequence | None = None) -> Floats:
+        """Return a row of probabilities for each of the next symbols, in the order of `ctw.alphabet`.
+
+        They follow the training data, or the sequence `after`, whose end becomes the context.
+        """
+        if after is not None:
+            numbers = self._adopt(after)[len(after.symbols) - min(after.runs[-1], self.ctw.depth) :]
+            self.ctw.restart(self.ctw.alphabet[number] for number in numbers)
+        return self.ctw.predict_ahead(steps)
+
+    def _adopt(self, sequence: Sequence) -> Integers:
+        """Return the symbols as places in the model's alphabet, which grows if it must."""
         if sequence.edges != self.edges:
-            raise SequenceError(
-                f"the model's bins have the edges {self.edges}, but the data's have {sequence.edges}"
-            )
-        if not sequence.is_like(self.form, list(self.ctw.alphabet)):
+            raise SequenceError(f"the model's bins have the edges {self.edges}, the data's {sequence.edges}")
+        if not sequence.is_like(self.form, known := list(self.ctw.alphabet)):
             raise SequenceError(
                 f"the model's data were read as {self.form}, but these as {sequence.form}; use --symbols"
             )
-        start, known = self.unscored(sequence), set(self.ctw.alphabet)
-        if new := [label for label in sequence.alphabet if label not in known]:
-            self.ctw = storage.widened(self.ctw, new)
-        scores = []
-        for part in sequence.parts():
-            labels = part.labels
-            if len(sequence.lengths) > 1:
-                self.ctw.restart(labels[:start])
-            step = share_of(progress, len(labels) / len(sequence.symbols))
-            scores.append(
-                theory.score(
-                    self.ctw, labels[start:], frozen=frozen, keep_forecasts=keep_forecasts, progress=step
-                )
-            )
-        losses = np.concatenate([score.losses for score in scores])
-        guesses: Integers = np.concatenate([score.guesses for score in scores])
-        rows = [score.forecasts for score in scores if score.forecasts is not None]
-        errors = sum(score.errors for score in scores)
-        return theory.Score(
-            float(losses.sum()), errors, losses, guesses, np.concatenate(rows) if rows else None
-        )
-
-    def unscored(self, sequence: Sequence) -> int:
-        """Return how many symbols at the start of each part `score` takes as context only."""
-        return context_only(sequence, self.ctw.depth, self.past) if len(sequence.lengths) > 1 else 0
+        # One file's 2.50 is another's 2.5, unless the first has both.
+        spare = sorted(label for label in set(known).difference(sequence.alphabet) if "." in label)
+        spellings = dict(zip(values_of(spare), spare, strict=True))
+        places = {label: place for place, label in enumerate(known)}
+        pairs = zip(sequence.alphabet, values_of(sequence.alphabet), strict=True)
+        labels = [label if label in places else spellings.pop(value, label) for label, value in pairs]
+        numbers = np.array([places.setdefault(label, len(places)) for label in labels], np.int64)
+        if len(places) > len(known):
+            self.ctw = storage.widened(self.ctw, list(places)[len(known) :])
+        return np.asarray(numbers[sequence.symbols])
 
     def save(self, file: storage.File) -> None:
         """Write the file of `theory.save`, with the other fields added."""
@@ -135,7 +172,7 @@ class Model:
             raise SequenceError("the model's symbols are not strings, so no file's labels can match them")
         model = cls(
             ctw,
-            details.get("past", "zeros"),
+            details.get("past", "zeros" if ctw.padded else "none"),
             str(details.get("form", "tokens")),
             details.get("edges"),
             details.get("log_loss", math.nan),

@@ -1,75 +1,70 @@
 """Bases and amino acids: FASTA, FASTQ, and bare runs of them."""
 
+import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from ctwzip.sequences.sequence import CHOICE, SequenceError, listing
-from ctwzip.sequences.sources import check_decoded, line_of
+from ctwzip.sequences.sequence import SequenceError, listing, stray_line
+from ctwzip.sequences.sources import Lines
 
-BASES, UNCERTAIN_BASES = "ACGTU", "NRYSWKMBDHV-"
-AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
-
-
-class Record(NamedTuple):
-    name: str
-    start: int  # the lines that hold its residues
-    end: int
+BASES, UNCERTAIN_BASES, AMINO_ACIDS = "ACGTU", "NRYSWKMBDHV-", "ACDEFGHIKLMNPQRSTVWY"
+SAMPLE_LINES = 1000
 
 
-def read_records(
-    text: str, form: str, ambiguous: str, record: str | None, pool: bool
-) -> list[tuple[str, str]]:
-    """Return the name and residues of the only record, of the one asked for, or of all."""
-    lines = [line.strip() for line in text.split("\n")]
-    records = _fastq_records(lines) if form == "fastq" else _fasta_records(lines)
-    if record is not None or (len(records) > 1 and not pool):
-        records = [records[_choose([each.name for each in records], record)]]
-    kept = [""] * len(lines)  # so that the lines keep their numbers
-    for _, start, end in records:
-        kept[start:end] = ["" if line.startswith((";", "#")) else line for line in lines[start:end]]
-    body = "\n".join(kept)
-    check_decoded(body)
-    kept = residues(body, ambiguous).split("\n")
-    return [(name, "".join(kept[start:end])) for name, start, end in records]
+def record_form(lines: Lines, *, is_certain: bool) -> str | None:
+    """Return "fasta" or "fastq" if the text looks like one. A quoted message starts with '>' too."""
+    filled = (text for text in map(str.strip, filter(None, lines)) if text and text[0] not in ";#")
+    texts = list(itertools.islice(filled, SAMPLE_LINES))
+    if texts and texts[0][0] == "@":
+        rest = itertools.dropwhile(re.compile(r"[A-Za-z.-]+").fullmatch, texts[1:])
+        if is_certain or (len(texts) > 1 and texts[1][0] != "+" and next(rest, "+")[0] == "+"):
+            return "fastq"
+    body = [text for text in texts if text[0] != ">"]
+    runs = sum(bool(re.fullmatch(r"[A-Za-z*?.-]+", text)) or is_nucleotides(text) for text in body)
+    is_fasta = 0 < len(body) < len(texts) and runs >= len(body) * (0.5 if texts[0][0] == ">" else 0.9)
+    return "fasta" if is_certain or is_fasta else None
 
 
-def _name(line: str) -> str:
-    return "".join(line[1:].split()[:1])
+def read_records(lines: Lines, form: str, record: object, pool: bool) -> tuple[Lines, list[tuple[str, int]]]:
+    """Return the lines of the only record, of the one asked for, or of all; and their names and lengths."""
+    texts = [(line or "").strip() for line in lines]
+    spans = list((_fastq_spans if form == "fastq" else _fasta_spans)(texts)) or [range(len(texts))]
+    names = ["".join(texts[span.start - 1][1:].split()[:1]) for span in spans]
+    is_choice = record is not None or (len(spans) > 1 and not pool)
+    kept: Lines = [None] * len(texts)
+    parts = []
+    for place in (
+        [_choose(names, None if record is None else str(record))] if is_choice else range(len(spans))
+    ):
+        runs = ["" if texts[at].startswith((";", "#")) else folded(texts[at]) for at in spans[place]]
+        kept[spans[place].start : spans[place].stop] = runs
+        parts.append((names[place], sum(map(len, runs))))
+    return kept, parts
 
 
-def _fasta_records(lines: list[str]) -> list[Record]:
-    starts = [index for index, line in enumerate(lines) if line.startswith(">")]
-    if not starts:
-        return [Record("", 0, len(lines))]
-    for index, line in enumerate(lines[: starts[0]]):
-        if line and line[0] not in ";#":
-            raise SequenceError(f"line {index + 1} comes before the first '>' line, so it is in no record")
-    ends = [*starts[1:], len(lines)]
-    return [Record(_name(lines[start]), start + 1, end) for start, end in zip(starts, ends, strict=True)]
+def _fasta_spans(texts: list[str]) -> Iterator[range]:
+    starts = [index for index, text in enumerate(texts) if text.startswith(">")]
+    for number, text in enumerate(texts[: min(starts, default=0)], 1):
+        if text and text[0] not in ";#":
+            raise stray_line(number, "comes before the first '>' line, so it is in no record")
+    return (range(start + 1, end) for start, end in itertools.pairwise([*starts, len(texts)]))
 
 
-def _fastq_records(lines: list[str]) -> list[Record]:
+def _fastq_spans(texts: list[str]) -> Iterator[range]:
     """A line of qualities may start with any sign, so only their number tells where they end."""
-    records, numbered = [], enumerate(lines)
-    for start, title in numbered:
-        if not title or title[0] in ";#":
-            continue
+    numbered = enumerate(texts, 1)
+    for line, title in ((number, text) for number, text in numbered if text and text[0] not in ";#"):
         if title[0] != "@":
-            raise SequenceError(f"line {start + 1} should begin a FASTQ record, with '@'")
-        end = next((index for index, line in numbered if line.startswith("+")), None)
-        if end is None:
-            raise SequenceError(
-                f"the FASTQ record at line {start + 1} has no '+' line: is the file cut short?"
-            )
-        missing = sum(map(len, lines[start + 1 : end]))
+            raise stray_line(line, "should begin a FASTQ record, with '@'")
+        end = next((number - 1 for number, text in numbered if text.startswith("+")), None)
+        missing = sum(map(len, texts[line:end]))
         while missing > 0 and (qualities := next(numbered, None)):
             missing -= len(qualities[1])
-        if missing:
-            raise SequenceError(f"the FASTQ record at line {start + 1} has not one quality for each base")
-        records.append(Record(_name(title), start + 1, end))
-    return records
+        if missing or end is None:
+            lack = "no '+' line: is the file cut short?" if end is None else "not one quality for each base"
+            raise SequenceError(f"the FASTQ record at line {line} has {lack}")
+        yield range(line, end)
 
 
 def _choose(names: list[str], record: str | None) -> int:
@@ -84,31 +79,20 @@ def _choose(names: list[str], record: str | None) -> int:
     )
 
 
+def folded(line: str | None) -> str:
+    return "".join((line or "").upper().replace(",", "").split())
+
+
 def is_nucleotides(text: str) -> bool:
     """Whether a text with no FASTA header is surely DNA or RNA."""
-    if not re.fullmatch(f"(?i)[\\s{BASES}{UNCERTAIN_BASES}]*", text):
+    if not re.fullmatch(f"(?i)[\\s,{BASES}{UNCERTAIN_BASES}]*", text) or re.search(r",\s*,", text):
         return False
-    counts = Counter("".join(text.upper().split()))
-    return len(counts.keys() & BASES) >= 3 and _share(counts, BASES + "N") >= 0.9
+    counts = Counter(folded(text))
+    return (
+        len(counts.keys() & BASES) >= 3 and sum(counts[base] for base in BASES + "N") >= 0.9 * counts.total()
+    )
 
 
-def residues(text: str, ambiguous: str) -> str:
-    """Return bases or amino acids in upper case, with line feeds but no other white space."""
-    text = re.sub(r"[^\S\n]", "", text).upper()
-    counts = Counter(text.replace("\n", ""))
-    if _share(counts, BASES + "N-") >= 0.7:
-        expected = "ACGU" if counts["U"] > counts["T"] else "ACGT"
-    else:
-        expected = AMINO_ACIDS
-    unexpected = re.compile(f"[^{expected}\n]")
-    if ambiguous == "stop" and (first := unexpected.search(text)):
-        others = [f"{count:,} x {name!r}" for name, count in counts.most_common() if name not in expected]
-        raise SequenceError(
-            f"line {line_of(text, first.start())} has {first[0]!r}, which is not one of {expected} "
-            f"(in all: {', '.join(others[:5])}); {CHOICE}"
-        )
-    return unexpected.sub("", text) if ambiguous == "drop" else text
-
-
-def _share(counts: Counter[str], letters: Iterable[str]) -> float:
-    return sum(counts[letter] for letter in letters) / max(counts.total(), 1)
+def expected(counts: Counter[str]) -> str:
+    bases = "ACGU" if counts["U"] > counts["T"] else "ACGT"
+    return bases if sum(counts[base] for base in BASES + "N-") >= 0.7 * counts.total() else AMINO_ACIDS

@@ -1,98 +1,124 @@
 """From cells to labels: missing values, the spellings of a number, and bins."""
 
+import itertools
 import re
 from array import array
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
-from typing import NamedTuple
 
 import numpy as np
 
-from ctwzip.sequences.sequence import CHOICE, Sequence, SequenceError
-from ctwzip.theory.checks import Integers
+from ctwzip.sequences import strays
+from ctwzip.sequences.options import ReadingOptions
+from ctwzip.sequences.sequence import CHOICE, Sequence, SequenceError, stray_line
+from ctwzip.theory.checks import Flags, Floats, Integers
 
 NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d{1,3})?")
-COMMA_NUMBER = re.compile(r"[-+]?\d*+,\d++([eE][-+]?\d{1,3})?")
-FRACTION = re.compile(r"[-+]?[\d.,]*[.,]\d++")
-THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-MISSING = re.compile(r"|NA|NaN|nan|#?N/A|n/a|<NA>|NULL|null")  # "na" and "none" may well be labels
-MISSING_NUMBER = re.compile(r"(?i)|na|nan|#?n/a|<na>|null|none")
-EMPTY = "(empty)"
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,' \u00a0\u2019\u202f])\d{3}(\1\d{3})*(\.\d*)?")
+# "na" and "none" may well be labels. The last three are a spreadsheet's errors.
+MISSING = re.compile(r"|NA|NaN|nan|NaT|#?N/A|n/a|<NA>|NULL|null|#[A-Z/0]+[!?]|Err:\d+|###+")
 DROPPED = -1
 MAX_STRAY_SHARE = 0.1  # of words, in what still counts as a column of numbers
-MAX_LEVELS = 32  # more fractions than this are measurements,
-FEW_LEVELS = 8  # and so are more than this that hardly repeat
+MAX_LEVELS, FEW_LEVELS = 32, 8  # more fractions are measurements; the latter if they hardly repeat
+MAX_NAMES_SIZE = 200  # characters, in all of an alphabet whose labels hardly repeat
 
 
 class Cells:
-    """The cells of a column or list, each as its place among the distinct texts."""
+    """The cells of a column or list, each as its place among the distinct `texts`."""
 
-    def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
-        self._first_lines: list[int] = []
-        self._codes = array("q")
-
-    @classmethod
-    def of(cls, lines: Iterable[list[str]]) -> "Cells":
-        cells = cls()
-        for number, line in enumerate(lines, 1):
-            for text in line:
-                cells.add(text, number)
-        return cells
+    def __init__(self, heading: str = "") -> None:
+        self._heading, self.codes, self._first_lines = heading, array("q"), array("q")
+        self.texts: dict[str, int] = {}
 
     def add(self, text: str, line: int) -> None:
-        code = self._numbers.get(text)
-        if code is None:
-            code = self._numbers[text] = len(self._first_lines)
+        self.codes.append(self.texts.setdefault(text, len(self.texts)))
+        if len(self.texts) > len(self._first_lines):
             self._first_lines.append(line)
-        self._codes.append(code)
 
-    def labelled(self, ambiguous: str, *, plain: bool = True) -> "Labelled":
-        """`plain` gives all spellings of a number one label."""
-        codes = np.frombuffer(self._codes, np.int64)
-        texts = list(self._numbers)
-        numbers = _with_points([text.replace("\N{MINUS SIGN}", "-") for text in texts])
-        words = [code for code, text in enumerate(numbers) if not NUMBER.fullmatch(text)]
-        strays = [code for code in words if not MISSING_NUMBER.fullmatch(texts[code])]
-        share = np.bincount(codes)[strays].sum() / max(len(codes), 1)
-        is_numeric = len(words) < len(texts) and share <= MAX_STRAY_SHARE
-        odd = words if is_numeric else [code for code in words if MISSING.fullmatch(texts[code])]
+    def without(self, odd: list[int], kind: str, ambiguous: str) -> Integers:
+        """Return the codes, with DROPPED for those that are `odd`."""
         if odd and ambiguous == "stop":
-            text, kind = texts[odd[0]], "among numbers" if is_numeric else "for a missing value"
-            found = f"{text!r} {kind}" if text else "an empty field"
-            raise SequenceError(f"line {self._first_lines[odd[0]]} has {found}; {CHOICE}")
-        labels = texts.copy()
-        if is_numeric:
-            labels = [_plain_number(text) if plain and NUMBER.fullmatch(text) else text for text in numbers]
-        for code in odd:
-            labels[code] = texts[code] or EMPTY
-        places = np.arange(len(texts))
-        places[odd if ambiguous == "drop" else []] = DROPPED
-        example = None if is_numeric or not strays else (self._first_lines[strays[0]], texts[strays[0]])
-        return Labelled(labels, places[codes], example)
+            found = f"{text!r} {kind}" if (text := list(self.texts)[odd[0]]) else "an empty field"
+            raise stray_line(self._first_lines[odd[0]], f"has {found}: {CHOICE}")
+        return np.where(np.isin(self.codes, odd) & (ambiguous != "keep"), DROPPED, self.codes)
+
+    def labelled(self, options: ReadingOptions, separator: str = "") -> tuple[list[str], Integers]:
+        """Return labels, and each cell's place among them or DROPPED."""
+        texts = [text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else text for text in self.texts]
+        numbers = self._numbers(texts, options.decimal, separator)
+        is_odd, is_numeric = self._find_odd(texts, numbers, options)
+        kind = "among numbers" if is_numeric else "for a missing value"
+        codes = self.without(np.flatnonzero(is_odd).tolist(), kind, options.ambiguous)
+        pairs = zip(texts, numbers, strict=True)
+        labels = [_plain(number) if is_numeric and number else text or "(empty)" for text, number in pairs]
+        firsts: dict[str, int] = {}
+        merged = np.array([*(firsts.setdefault(label, at) for at, label in enumerate(labels)), DROPPED])
+        sound = np.asarray(self.codes)[~is_odd[self.codes]]
+        counts = np.bincount(merged[sound], minlength=len(labels))
+        for code, twin in () if is_numeric else strays.twins(labels, counts):
+            is_doubtful = len(labels[code]) > 1 or counts[code] <= strays.INFREQUENT * len(codes)
+            if options.merge_spellings:
+                merged[merged == code] = twin
+            elif is_doubtful and not options.as_is and (options.symbols != "tokens" or options.needs_table):
+                problem = f"has {labels[code]!r} beside {labels[twin]!r}: --merge-spellings joins them"
+                raise stray_line(self._first_lines[code], problem, as_is=True)
+        is_binned = bool(options.bins) and is_numeric
+        doubts = strays.among_numbers(values_of(labels), merged[sound], is_binned) if is_numeric else ()
+        others = () if is_binned else strays.among_labels(labels, merged[sound], self._heading)
+        for code, reason in () if options.as_is else itertools.chain(doubts, others):
+            raise stray_label(self._first_lines[code], labels[code], reason)
+        return labels, merged[codes]
+
+    def _find_odd(self, texts: list[str], numbers: list[str], options: ReadingOptions) -> tuple[Flags, bool]:
+        """Return which texts count as missing, and whether the others are numbers."""
+        is_marked = np.isin(values_of(numbers), values_of(map(str, options.missing)))
+        is_marked |= np.array([text in options.missing or MISSING.fullmatch(text) for text in texts], bool)
+        is_word = np.array([not number for number in numbers], bool) & ~is_marked
+        is_label = is_word & ~np.array(list(map(strays.PLACEHOLDER.fullmatch, texts)), bool)
+        is_numeric = any(numbers) and bool(is_label[self.codes].mean() <= MAX_STRAY_SHARE)
+        must_be_numeric = options.bins and (options.count == 1 or _are_fractions(numbers))
+        if must_be_numeric and is_word.any() and not is_numeric:
+            line, word = self._first_lines[is_word.argmax()], texts[is_word.argmax()]
+            raise stray_line(line, f"has {word!r}, but --bins needs plain numbers")
+        return is_marked | (is_word & is_numeric), is_numeric
+
+    def _numbers(self, texts: list[str], decimal: str | None, separator: str) -> list[str]:
+        """Return each text as a number with a point, or "". The decimal sign is that which explains more."""
+        texts, swap = [text.replace("\N{MINUS SIGN}", "-") for text in texts], str.maketrans(".,", ",.")
+        point, comma = list(map(_number, texts)), [_number(text.translate(swap)) for text in texts]
+        if (lead := comma.count("") - point.count("")) or decimal:
+            return point if (decimal == "point" if decimal else lead > 0) else comma
+        at = next((at for at, number in enumerate(point) if number and comma[at] not in ("", number)), None)
+        if at is not None and (separator == ";" or "," in texts[at] or any(map(str.isdecimal, texts))):
+            raise SequenceError(
+                f"line {self._first_lines[at]} has {texts[at]!r}, which may be a fraction or in the "
+                "thousands: name the decimal sign with --decimal point or --decimal comma"
+            )
+        return point
 
 
-class Labelled(NamedTuple):
-    labels: list[str]  # may repeat
-    codes: Integers  # places in `labels`, or DROPPED
-    first_word: tuple[int, str] | None  # and its line, unless these are numbers
+def stray_label(line: int, label: str, reason: str) -> SequenceError:
+    return stray_line(line, f"has {label[:60]!r}, {reason}: --missing marks such a value", as_is=True)
 
 
-def _with_points(texts: list[str]) -> list[str]:
-    """Turn decimal commas into points, unless they may as well stand between thousands."""
-    commas = {text for text in texts if "," in text and COMMA_NUMBER.fullmatch(text)}
-    if all(map(THOUSANDS.fullmatch, commas)) or any("." in text and NUMBER.fullmatch(text) for text in texts):
-        return texts
-    return [text.replace(",", ".") if text in commas else text for text in texts]
+def _number(text: str) -> str:
+    grouped = THOUSANDS.fullmatch(text)
+    return text.replace(grouped[1], "") if grouped else text if NUMBER.fullmatch(text) else ""
 
 
-def _plain_number(token: str) -> str:
-    """1, +1, 1.0 and 1E+00 are one symbol. 01 is a code, and stays apart."""
-    if token.isascii() and token.isdigit():
-        return token
-    plain = f"{Decimal(token):zf}"
-    return plain.rstrip("0").removesuffix(".") if "." in plain else plain
+def _plain(number: str) -> str:
+    """1, +1, 1.0 and 1E+00 are one symbol. 01 is a code, and 1.10 may be one: they stay as they are."""
+    plain = number if number.isascii() and number.isdigit() else f"{Decimal(number):zf}"
+    return re.sub(r"\.0*$|(\.\d*[1-9])0+$" if "e" in number.lower() else r"(?:\.0*)()$", r"\1", plain)
+
+
+def _are_fractions(labels: list[str]) -> bool:
+    return 2 * sum(bool(re.fullmatch(r"-?\d*\.\d+", label)) for label in labels) >= len(labels)
+
+
+def values_of(labels: Iterable[str]) -> Floats:
+    return np.array([float(label) if NUMBER.fullmatch(label) else np.nan for label in labels])
 
 
 def in_order(labels: Iterable[str]) -> list[str]:
@@ -101,35 +127,31 @@ def in_order(labels: Iterable[str]) -> list[str]:
 
 
 def check_discrete(sequence: Sequence) -> None:
-    kinds, length = len(sequence.alphabet), len(sequence.symbols)
-    fractions = sum(bool(FRACTION.fullmatch(label)) for label in sequence.alphabet)
-    if 2 * fractions >= kinds and (kinds > MAX_LEVELS or (kinds > FEW_LEVELS and 2 * kinds > length)):
+    alphabet, length = sequence.alphabet, len(sequence.symbols)
+    hardly_repeat = 2 * len(alphabet) > length
+    are_measurements = _are_fractions(alphabet) and len(alphabet) > (
+        FEW_LEVELS if hardly_repeat else MAX_LEVELS
+    )
+    if are_measurements or (hardly_repeat and sum(map(len, alphabet)) > MAX_NAMES_SIZE):
         raise SequenceError(
-            f"its {length:,} values are measurements, {kinds:,} of them distinct; --bins N puts them in "
-            "N bins of equal counts, and --symbols tokens counts each as a symbol"
+            f"its {length:,} values are measurements or names, {len(alphabet):,} of them distinct; --bins N "
+            "puts numbers in N bins of equal counts, and --symbols tokens counts each as a symbol"
         )
 
 
-def binned(sequence: Sequence, bins: int | list[float]) -> Sequence:
-    """A value's bin is the number of edges below it. Missing values that were kept stay as they are."""
-    values = np.array([float(label) if NUMBER.fullmatch(label) else np.nan for label in sequence.alphabet])
-    if isinstance(bins, int):
-        ordered = np.sort(values[sequence.symbols])
+def binned(sequence: Sequence, bins: int | list[float], training: int | None = None) -> Sequence:
+    """Cut at edges, which the first `training` values decide. Missing ones that were kept stay apart."""
+    values, edges, notes = values_of(sequence.alphabet), bins, sequence.notes
+    if not isinstance(edges, list):
+        ordered = np.sort(values[sequence.symbols[:training]])
         ordered = ordered[~np.isnan(ordered)]
-        if len(ordered) < bins:
+        if len(ordered) < edges:
             raise SequenceError(f"its {len(ordered):,} numbers are too few for {bins:,} bins")
-        edges = ordered[-(-np.arange(1, bins) * len(ordered) // bins) - 1].tolist()
-    else:
-        edges = bins
-    keys, missing = np.searchsorted(edges, values), np.flatnonzero(np.isnan(values))
-    keys[missing] = len(edges) + 1 + np.arange(len(missing))
-    names = [*map(str, range(len(edges) + 1)), *(sequence.alphabet[place] for place in missing)]
+        edges = ordered[-(-np.arange(1, edges) * len(ordered) // edges) - 1].tolist()
+        if (filled := len({*edges, ordered[-1]})) <= len(edges):
+            notes = [*notes, f"equal values share a bin, so only {filled} of {bins} bins are in use"]
+    keys = np.where(np.isnan(values), len(edges) + 1 + np.arange(len(values)), np.searchsorted(edges, values))
     used, numbers = np.unique(keys, return_inverse=True)
-    notes = sequence.notes
-    if isinstance(bins, int) and len(used) - len(missing) < bins:
-        notes = [
-            *notes,
-            f"equal values share a bin, so only {len(used) - len(missing)} of {bins} bins are in use",
-        ]
-    alphabet = [names[key] for key in used]
-    return replace(sequence, alphabet=alphabet, symbols=numbers[sequence.symbols], edges=edges, notes=notes)
+    alphabet = [str(key) if key <= len(edges) else sequence.alphabet[key - len(edges) - 1] for key in used]
+    symbols = numbers[sequence.symbols]
+    return replace(sequence, alphabet=alphabet, symbols=symbols, edges=edges, notes=notes, unbinned=sequence)

@@ -5,9 +5,10 @@ are most recent first, and losses are in nats. The names in `__all__` are public
 """
 
 from ctwzip.theory.checks import TooLargeError
+from ctwzip.theory.inference.chains import entropy_rate
 from ctwzip.theory.inference.changes import segment
 from ctwzip.theory.inference.directed import DirectedInformation, directed_information
-from ctwzip.theory.inference.entropy import EntropyPosterior, entropy_posterior, entropy_rate
+from ctwzip.theory.inference.entropy import EntropyPosterior, entropy_posterior
 from ctwzip.theory.inference.scoring import Score, Stretch, score, surprising_stretches
 from ctwzip.theory.inference.segmentation import Segmentation
 from ctwzip.theory.predictors.arithmetic import MismatchError, decode, encode

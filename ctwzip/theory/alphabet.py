@@ -45,10 +45,10 @@ class Alphabet:
             raise ValueError(f"at position {len(numbers)} of {name}: {error}") from None
         return np.array(numbers, np.int64)
 
-    def initial_context(self, past: Symbols | None, length: int) -> Integers:
-        """Return the last `length` symbols of `past`, oldest first, padded in front with symbol 0."""
+    def initial_context(self, past: Symbols | None, length: int, filler: int = 0) -> Integers:
+        """Return the last `length` symbols of `past`, oldest first, with `filler` for those that it lacks."""
         numbers = self.numbers(() if past is None else past, "past")
-        return np.concatenate([np.zeros(length, np.int64), numbers])[len(numbers) :].copy()
+        return np.concatenate([np.full(length, filler, np.int64), numbers])[len(numbers) :].copy()
 
     def history(self, past: Symbols | None, length: int, sequence: Symbols) -> Integers:
         """Return `length` symbols of context, and then the sequence."""

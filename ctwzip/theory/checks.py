@@ -11,6 +11,7 @@ from ctwzip.errors import LimitError
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
 Symbols: TypeAlias = Iterable[Any]  # integers, or the labels of an alphabet
 Context: TypeAlias = tuple[Any, ...]  # most recent symbol first
 Progress: TypeAlias = Callable[[float], object]  # is told each further share of the work, out of 1
@@ -23,6 +24,11 @@ BELOW_ZERO = 1e-12  # admits a last probability computed as 1 less the others
 
 class TooLargeError(LimitError, ValueError):
     """The request is valid, but would take too much time or memory."""
+
+
+def share_of(progress: Progress | None, share: float) -> Progress | None:
+    """Return the `progress` for a step that is this share of the work."""
+    return progress and (lambda done: progress(done * share))
 
 
 def whole_number(name: str, value: SupportsIndex, least: int = 0, most: int | None = None) -> int:

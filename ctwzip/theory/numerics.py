@@ -54,5 +54,11 @@ def earlier_occurrences(keys: Integers) -> Integers:
     return earlier
 
 
+def by_appearance(symbols: Integers) -> Integers:
+    """Number the symbols in the order in which they first occur, which no renaming can change."""
+    _, firsts, numbers = np.unique(symbols, return_index=True, return_inverse=True)
+    return np.asarray(firsts.argsort().argsort()[numbers], np.int64)
+
+
 def checksum(symbols: Integers) -> int:
     return zlib.crc32(symbols.astype("<u4").data)

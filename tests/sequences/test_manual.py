@@ -24,7 +24,7 @@ def test_the_examples(tmp_path, monkeypatch):
     exec(blocks("python")[0], {})
     song = re.search(r"`song.txt` holds `(\w+)` (\d+) times", PAGE)
     Path("song.txt").write_text(song[1] * int(song[2]))
-    assert len(blocks("console")) == 7
+    assert len(blocks("console")) == 8
     for command, expected in (block.removeprefix("$ ").split("\n", 1) for block in blocks("console")):
         result = subprocess.run([sys.executable, "-m", *command.split()], capture_output=True, text=True)
         found = result.stderr + result.stdout

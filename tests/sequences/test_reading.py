@@ -3,10 +3,15 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
+import pickle
 import random
 import textwrap
+import zipfile
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ctwzip
@@ -35,7 +40,6 @@ SAMPLES = {  # the form, the clean file, and its symbols
     "numpy's column": ("tokens", "\n".join(f"{int(digit):.18e}" for digit in DIGITS), list(DIGITS)),
     "a column of counts": ("tokens", "\n".join(COUNTS), COUNTS),
     "long names of one width": ("tokens", "\n".join(STATES), STATES),
-    "wrapped digits of pi": ("chars", textwrap.fill("3." + DIGITS, 19), list("3." + DIGITS)),
     "labels with spaces": ("lines", "\n".join(WEATHER), WEATHER),
     "fastq": ("fastq", f"@one\n{BASES[:70]}\n{BASES[70:]}\n+one\n{'@' * 70}\n{'+' * 80}", list(BASES)),
     "a Python list": ("tokens", repr(EVENTS), EVENTS),
@@ -87,7 +91,7 @@ def test_bases_in_any_case_and_layout(text):
     ("content", "form", "expected_form", "alphabet"),
     [
         ("aAaA", "auto", "chars", ["A", "a"]),
-        ("1 1.0 +1 1E+00 \uff11 01 -0.0 2.50 1e1", "tokens", "tokens", ["0", "01", "1", "2.5", "10"]),
+        ("1 1.0 +1 1E+00 \uff11 01 -0.0 2.50 1e1", "tokens", "tokens", ["0", "01", "1", "2.50", "10"]),
         ("e\u0301\u00e9", "auto", "chars", ["é"]),
         ("10 2 1 10", "auto", "tokens", ["1", "2", "10"]),
         ('"log in";out;"log in"', "tokens", "tokens", ["log in", "out"]),
@@ -167,17 +171,63 @@ def test_refusals(content, form, message):
         read(content, form)
 
 
+def test_digits_read_as_bits_get_a_note():
+    assert "--symbols chars" in read("0110\n", "bits").notes[0]
+
+
+def test_the_positions_of_bases_count_those_that_were_dropped():
+    found = read(">a\nNACNNG\n>b\nTTN\n", pool=True, ambiguous="restart")
+    assert (found.lengths, found.positions.tolist(), found.runs) == ([3, 2], [1, 2, 5, 0, 1], [2, 1, 2, 0])
+    assert (found[1:4].runs, read(">a\nACNG", ambiguous="drop").runs) == ([1, 1, 1], [3])
+
+
+@pytest.mark.parametrize("path", ["README.md", "docs/theory.md", "ctwzip/cli/root.py"])
+def test_prose_and_code_are_bytes(path):
+    assert sequences.read(Path(__file__).parents[2] / path).form == "bytes"
+
+
+def zipped(**members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def saved(save, *arrays):
+    save(file := io.BytesIO(), *arrays)
+    return file.getvalue()
+
+
+def test_what_one_library_call_opens_is_read_under_any_name():
+    text, array = "\n".join(DIGITS).encode(), np.array(list(DIGITS), int)
+    packed = [module.compress(text) for module in (gzip, bz2, lzma)]
+    arrays = [saved(np.save, array), saved(np.save, array.astype("f4")), saved(np.savez_compressed, array)]
+    for data in [*packed, zipped(only=packed[0]), *arrays]:
+        assert read(data).labels == list(DIGITS)
+        assert read(data, "bytes").to_bytes() == data
+    assert read(saved(np.save, np.stack([array + 5, array], 1)), column=2).labels == list(DIGITS)
+
+
 @pytest.mark.parametrize(
-    ("text", "form", "note"),
+    ("data", "name"),
     [
-        ("0110\n", "bits", "--symbols chars"),
-        (">x\nACGT", "chars", "--symbols fasta"),
-        (textwrap.fill(DIGITS, 2), "auto", "--symbols chars"),
-        ("\n".join(["event", *EVENTS]), "auto", "heading"),
+        (zipped(**{"[Content_Types].xml": "", "xl/workbook.xml": ""}), "workbook"),
+        (zipped(a="01", b="10"), "several members"),
+        (saved(np.save, np.array([{}])), "as npy"),
+        (saved(np.save, np.zeros((2, 2, 2))), "shape"),
+        (saved(np.save, np.zeros(99))[:-9], "as npy"),
+        (pickle.dumps(EVENTS), "pickle"),
+        (gzip.compress(b"RDX3\nX\n\0\0\0\3"), "R data"),
+        (b"PAR1\x15\4\x15", "Parquet"),
+        (json.dumps({"events": EVENTS}), "JSON"),
+        (f"LOCUS       X 150 bp\nORIGIN\n{BASES}\n//\n", "GenBank"),
+        (DIGITS.encode("utf-16-be"), "--encoding utf-16-be"),
     ],
+    ids=range(11),
 )
-def test_likely_mistakes_get_a_note(text, form, note):
-    assert note in read(text, form).notes[0]
+def test_other_formats_are_refused_by_name(data, name):
+    with pytest.raises(SequenceError, match=name):
+        read(data)
 
 
 def test_a_list_of_labels_with_spaces():

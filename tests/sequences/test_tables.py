@@ -33,8 +33,10 @@ def written(rows=ROWS, **dialect):
     return text.getvalue()
 
 
-def read(text, **options):
-    return sequences.read(io.BytesIO(text.encode()), **options)
+def read(text, name="", **options):
+    file = io.BytesIO(text.encode())
+    file.name = name
+    return sequences.read(file, **options)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +97,6 @@ def test_the_way_of_saving_changes_nothing(saving):
         (written([[row[1], ""] for row in ROWS]), STATES),
         ("Night 3\n\n" + written([row[1:2] for row in ROWS]), STATES),
         (written([row[2:] for row in ROWS]), DOSES),
-        ("0\n" + "\n".join(map(str, map(float, DOSES))), DOSES),
         ('"x"\n' + "".join(f'"{n}" "{state}"\n' for n, state in enumerate(STATES, 1)), STATES),
         ("x,\n" + "".join(f"{state},{n}\n" for n, state in enumerate(STATES)), STATES),
         ("0\n" + "\n".join("abba" * 9), list("abba" * 9)),
@@ -105,16 +106,16 @@ def test_the_way_of_saving_changes_nothing(saving):
         ("x\n" + "\n".join("0110" * 9), list("0110" * 9)),
         ("\n".join(DOSES).replace(".", ","), DOSES),
     ],
-    ids=range(14),
+    ids=range(13),
 )
 def test_a_single_column_needs_no_option(text, labels):
-    assert read(text).labels == labels
+    assert read(text, "column.csv").labels == labels
 
 
 def test_the_user_has_the_last_word_on_the_header():
     assert read("0,1\n" + "0,1\n1,1\n" * 5, column=1, header=True).labels == ["1"] * 10
     assert read("start\n" + "a1\nb2\n" * 9, header=False).labels[0] == "start"
-    assert "'start' is taken for a heading" in read("start\n" + "a1\nb2\n" * 9).notes[0]
+    assert read("start\n" + "a1\nb2\n" * 9, "x.csv").column == "start"
     assert read("0,1,1\n1,0,1\n" * 2, symbols="tokens").labels == list("011101011101")
     assert read("1,5\n2,5\n" * 3, symbols="lines").labels == ["1.5", "2.5"] * 3
 
@@ -131,18 +132,18 @@ def test_columns_without_a_header_are_never_interleaved(text):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (written() + "x,wake,1,5\n", {"column": "dose"}, "line 42 has 4 cells"),
-        (written() + "Total\n", {"column": "dose"}, "line 42 has an empty field"),
+        (written() + "x,wake,1,5\n", {"column": "dose"}, "line 42 does not fit.* 4"),
+        (written() + "Total\n", {"column": "dose"}, "line 42 does not fit the 3 columns"),
         (written().replace("10:07,", '10:07,"'), {"column": "dose"}, "line 9 .* quote left open"),
         (written([["a", "a", "b"], *ROWS[1:]]), {"column": "a"}, "2 columns are named 'a'"),
         (written(), {"column": 4}, "no columns are named '4'"),
-        (written(), {"column": "state", "bins": 2}, "plain numbers.* line 2"),
+        (written(), {"column": "state", "bins": 2}, "line 2 .* plain numbers"),
         (written(), {"column": "dose", "bins": 50}, "too few for 50 bins"),
         (written(), {"column": "dose", "symbols": "bytes"}, "not for --symbols bytes"),
-        ("x;y\n" + "1,200;a\n3,400;b\n" * 5, {"column": "x", "bins": 2}, "line 2 has '1,200'"),
+        ("x;y\n" + "1,200;a\n3,400;b\n" * 5, {"column": "x", "bins": 2}, "line 2 has '1,200'.*--decimal"),
         (",x\n0,a\n1,b\n2,a\n", {"column": 1}, "only row labels"),
-        ("x,y\n", {"column": "x"}, "no rows of data"),
-        ("PK\3\4", {"column": 1}, "not text"),
+        ("x,y\n", {"column": "x"}, "no symbols"),
+        ("\1\2\3\4", {"column": 1}, "not text"),
         ("\n".join(f"{n % 40}.5" for n in range(400)), {}, "measurements.*--bins"),
     ],
     ids=range(13),
@@ -170,29 +171,30 @@ def test_columns_stay_in_step():
     file = io.BytesIO(b"x,y\nup,0.1\nNA,0.2\ndown,\nup,0.4\ndown,0.3\nup,0.0\n")
     x, y = sequences.read_columns(file, bins=2, ambiguous="drop")
     assert (x.column, x.labels, y.labels) == ("x", ["up", "up", "down", "up"], list("0110"))
-    with pytest.raises(SequenceError, match=r"plain numbers.* line 3 has '.0\.2.'"):
+    with pytest.raises(SequenceError, match=r"line 3 has '.0\.2.'.* plain numbers"):
         sequences.read_columns(io.BytesIO(b"x,y\n" + b"up,0.1\ndown,(0.2)\n" * 5), bins=2)
 
 
-@pytest.mark.parametrize("twin", ["WAKE", "wake.", "\uff57ake"])
-def test_labels_that_nearly_agree_get_a_note(twin):
-    (note,) = read(written() + f"x,{twin},1\n", column="state").notes
-    assert repr(twin) in note
-
-
-def test_a_heading_is_missing_at_the_left_only_if_no_cell_is_empty():
+def test_only_row_labels_as_r_writes_them_may_lack_a_heading():
     rows = "".join(f"{n},{state},{dose}\n" for n, (state, dose) in enumerate(zip(STATES, DOSES, strict=True)))
-    assert read("state,dose\n" + rows, column="state").labels == STATES
     assert read("id,state,\n" + rows, column="state").labels == STATES
+    assert read(("state,dose\n" + rows).replace(",", "\t"), column="state").labels == STATES
+    with pytest.raises(SequenceError, match="line 1 has 2 of 3 headings"):  # or a decimal comma cut a cell
+        read("state,dose\n" + rows, column="state")
 
 
-def test_a_heading_that_cannot_be_told_from_data_gets_a_note(tmp_path):
-    (tmp_path / "series.csv").write_text("0\n" + "1\n0\n" * 9)
-    assert "--header" in sequences.read(tmp_path / "series.csv").notes[0]
-    assert sequences.read(tmp_path / "series.csv", header=True).labels == list("10" * 9)
+def test_a_heading_may_be_a_number():
+    assert read("2019,2020\n" + "0,1\n1,2\n" * 9, column=2020).labels == ["1", "2"] * 9
 
 
-def test_a_header_with_numbers_in_it_gets_a_note():
-    text = "#DIV/0!,1\n" + "0,1\n1,0\n" * 9
-    assert "--no-header" in read(text, column=2).notes[0]
-    assert len(read(text, column=2, header=False).labels) == 19
+def test_numbers_that_differ_in_writing_may_be_labels():
+    assert read("v\n" + "1.1\n1.10\n2.0\n2\n" * 9).alphabet == ["1.1", "1.10", "2"]
+
+
+def test_positions_and_labels_are_those_of_the_rows():
+    text = "day,who,x\nd0,a,1\nd1,b,2\nd2,a,-999.0\nd3,a,NA\nd4,b,1\nd5,a,2\n"
+    found = read(text, column="x", label="day", missing=[-999], ambiguous="restart")
+    assert (found.positions.tolist(), found.runs) == ([0, 1, 4, 5], [2, 2])
+    assert found[1:].row_labels.tolist() == ["d1", "d4", "d5"]
+    groups = read(text, group="who", label="day", missing=["-999"], ambiguous="drop")
+    assert (groups.positions.tolist(), groups.row_labels.tolist()) == ([0, 3, 0, 1], ["d0", "d5", "d1", "d4"])

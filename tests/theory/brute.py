@@ -5,6 +5,7 @@ from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data/sequences"
@@ -25,16 +26,25 @@ def events(history, depth):
     return [(tuple(history[t - depth : t][::-1]), history[t]) for t in range(depth, len(history))]
 
 
-def kt(symbols, k):
-    numerator = math.prod(Fraction(2 * n + 1, 2) for count in Counter(symbols).values() for n in range(count))
-    return Fraction(numerator) / math.prod(Fraction(2 * n + k, 2) for n in range(len(symbols)))
+def kt(symbols, k, alpha=Fraction(1, 2)):
+    numerator = math.prod(n + alpha for count in Counter(symbols).values() for n in range(count))
+    return Fraction(numerator) / math.prod(n + k * alpha for n in range(len(symbols)))
 
 
-def weighted(pairs, k, depth, stop=Fraction(1, 2), level=0):
-    estimate = kt([symbol for _, symbol in pairs], k)
-    if level == depth or not pairs:
+def weighted(pairs, k, depth, stop=Fraction(1, 2), alpha=Fraction(1, 2), level=0):
+    """In a context, None stands before the beginning: it is a child of its own, and a leaf."""
+    estimate = kt([symbol for _, symbol in pairs], k, alpha)
+    if level == depth or not pairs or (level and pairs[0][0][level - 1] is None):
         return estimate
-    children = ([pair for pair in pairs if pair[0][level] == older] for older in range(k))
+    children = ([pair for pair in pairs if pair[0][level] == older] for older in [*range(k), None])
     return stop * estimate + (1 - stop) * math.prod(
-        weighted(each, k, depth, stop, level + 1) for each in children
+        weighted(each, k, depth, stop, alpha, level + 1) for each in children
     )
+
+
+def chain(transitions, length, random):
+    """Draw from a chain of order 1, after time for it to settle."""
+    cumulative, symbols = np.cumsum(transitions, axis=1)[:, :-1], [0]
+    for uniform in random.random(length + 99):
+        symbols.append(int(cumulative[symbols[-1]].searchsorted(uniform)))
+    return np.array(symbols[100:])

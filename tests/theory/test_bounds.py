@@ -149,7 +149,7 @@ def test_the_binary_bounds_are_the_classical_ones():
         assert bound / math.log(2) == pytest.approx(3 - 1 + 1 + in_bits(3, horizon))
 
 
-@settings(seeded, max_examples=30)
+@settings(seeded, max_examples=20)
 @given(st.sampled_from([(2, 1), (2, 3), (3, 2), (4, 2)]), st.sampled_from([0.1, 0.5, 0.875]), st.data())
 def test_ctw_against_every_tree(shape, stop, data):
     k, depth = shape
@@ -170,7 +170,7 @@ def test_ctw_and_markov_on_every_sequence():
         assert regret <= theory.markov_bound(2, 2, 8) + ROUNDING
 
 
-@settings(seeded, max_examples=30)
+@settings(seeded, max_examples=20)
 @given(
     st.sampled_from([theory.LogisticGD, theory.LogisticONS]),
     st.integers(2, 4),

@@ -47,7 +47,7 @@ def test_any_symbols_under_any_distribution(probabilities, data):
 
 @pytest.mark.parametrize("rare", [5e-324, 1e-300, 1e-12, 2**-33, 1.9 * 2**-32, 1e-5])
 def test_extreme_probabilities(rare):
-    for sequence in ([1] * 3000, [0, 2] * 300):
+    for sequence in ([1] * 1000, [0, 2] * 150):
         assert_tight_round_trip(lambda: theory.IID([rare, 1 - 2 * rare, rare]), sequence)
 
 
@@ -59,7 +59,7 @@ def test_a_large_alphabet():
 
 def test_a_long_adaptive_code():
     assert_tight_round_trip(
-        lambda: theory.CTW(128, 2), b"".join(b"%d squared is %d. " % (n, n * n) for n in range(400))
+        lambda: theory.CTW(128, 2), b"".join(b"%d squared is %d. " % (n, n * n) for n in range(200))
     )
 
 

@@ -22,13 +22,26 @@ def enumerated(pairs, k, depth, stop, count):
     return joint
 
 
-@pytest.mark.parametrize(("k", "depth", "start"), [(2, 0, 0), (2, 3, 0), (3, 2, 2), (5, 1, 1), (2, 6, 3)])
-def test_against_every_segmentation(k, depth, start):
+@pytest.mark.parametrize(
+    ("k", "depth", "start", "filler", "lengths"),
+    [
+        (2, 0, 0, 0, [13]),
+        (2, 3, 0, 0, [13]),
+        (3, 2, 2, 0, [13]),
+        (5, 1, 1, 0, [13]),
+        (2, 6, 3, 0, [13]),
+        (4, 3, 0, None, [13]),
+        (2, 2, 0, None, [4, 1, 3, 5]),
+    ],
+)
+def test_against_every_segmentation(k, depth, start, filler, lengths):
     sequence = [0] * 6 + np.random.default_rng(k).integers(k, size=7).tolist()
-    pairs = events([0] * depth + sequence, depth)[start:]
+    runs = np.split(sequence, np.cumsum(lengths)[:-1])
+    pairs = [pair for run in runs for pair in events([filler] * depth + run.tolist(), depth)][start:]
     joints = [enumerated(pairs, k, depth, Fraction(3, 4), count) for count in range(4)]
     evidence = [sum(joint.values()) for joint in joints]
-    found = theory.segment(k, depth, sequence, stop=0.75, start=start, max_changes=3)
+    options = {"start": start, "padded": filler == 0, "lengths": lengths, "max_changes": 3}
+    found = theory.segment(k, depth, sequence, stop=0.75, alpha=0.5, **options)
     assert found.exact
     assert np.exp(found.log_evidence) == pytest.approx(list(map(float, evidence)), rel=1e-11, abs=0)
     for joint, positions in zip(joints, found.positions, strict=True):
@@ -48,7 +61,7 @@ def test_against_every_segmentation(k, depth, start):
     ],
 )
 def test_the_small_example(start, posterior, two):
-    found = theory.segment(2, 1, digits("0000000001010101"), start=start, max_changes=2)
+    found = theory.segment(2, 1, digits("0000000001010101"), start=start, padded=True, max_changes=2)
     assert found.posterior == pytest.approx(posterior, abs=1e-12)
     assert (found.change_points, found.positions) == ([9], [[], [9], two])
 
@@ -90,6 +103,32 @@ def test_a_long_sequence_with_a_short_segment(lengths):
     found = theory.segment(2, 4, planted(lengths, 2), progress=shares.append)
     assert found.change_points == pytest.approx(np.cumsum(lengths)[:-1], abs=15)
     assert 0.6 <= sum(shares) <= 1
+
+
+@pytest.mark.parametrize(("blocks", "size", "exact"), [(34, 16, True), (35, 60, False)])
+def test_the_limit_on_the_count_rises_as_far_as_needed(blocks, size, exact):
+    chances = np.repeat(np.resize([0.03, 0.97], blocks), size)
+    sequence = np.random.default_rng(0).random(len(chances)) < chances
+    found = theory.segment(2, 0, sequence, exact=exact)
+    assert found.change_points == pytest.approx(np.arange(1, blocks) * size, abs=3)
+    assert not found.may_have_more
+    assert theory.segment(2, 0, sequence, max_changes=3, exact=exact).may_have_more
+
+
+def test_noise_is_not_cut_up():
+    random = np.random.default_rng(0)
+    counts = [len(theory.segment(2, 2, random.integers(2, size=100)).change_points) for _ in range(20)]
+    assert counts.count(0) >= 15 and max(counts) <= 2
+
+
+def test_an_interval_is_that_of_its_own_change():
+    """Whether there are changes before the sharp one is in doubt."""
+    sequence = [*planted([150, 14, 150], 3), *[2] * 60]
+    found = theory.segment(3, 1, sequence)
+    assert (found.change_points[-1], found.intervals[-1]) == (314, pytest.approx((314, 314), abs=8))
+    assert all(
+        low <= point <= high for point, (low, high) in zip(found.change_points, found.intervals, strict=True)
+    )
 
 
 def test_only_the_counts_that_fit_are_listed():

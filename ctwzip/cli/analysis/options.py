@@ -1,7 +1,8 @@
-"""The options that the analysis commands share. Each is named after its field of a Job, or its argument."""
+"""The options that the analysis commands share. Each is named after the keyword that it becomes."""
 
 import itertools
 import math
+import re
 from typing import Any
 
 import click
@@ -11,7 +12,7 @@ from ctwzip.cli.parameters import PATH, flag
 CONTEXT_LENGTH = click.IntRange(0, 1024)
 
 
-class Stop(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+class StopType(click.ParamType):  # type: ignore[type-arg, unused-ignore]
     name = "P|bct"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float | str:
@@ -20,6 +21,15 @@ class Stop(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         if not 0 <= (stop := _number(value)) <= 1:
             self.fail(f"it is a probability, from 0 to 1, or bct, not {value}.", param, ctx)
         return stop
+
+
+class AlphaType(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    name = "A|auto"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float | str:
+        if str(value).lower() != "auto" and not 1e-12 <= _number(value) <= 1e12:
+            self.fail(f"it is a number from 1e-12 to 1e12, or auto, not {value}.", param, ctx)
+        return "auto" if str(value).lower() == "auto" else _number(value)
 
 
 class Share(click.ParamType):  # type: ignore[type-arg, unused-ignore]
@@ -70,8 +80,20 @@ def _encoding(_context: click.Context, _parameter: click.Parameter, name: str | 
     return name
 
 
-def count(*names: str, default: int, most: int, help: str, least: int = 1) -> click.Option:
-    text = f"{help} By default {default:,}."
+def _lines(_context: click.Context, _parameter: click.Parameter, lists: tuple[str, ...]) -> list[range]:
+    spans = [
+        re.fullmatch(r" *([1-9]\d{0,9})(?:-([1-9]\d{0,9}))? *", each)
+        for text in lists
+        for each in text.split(",")
+    ]
+    lines = [range(int(span[1]), int(span[2] or span[1]) + 1) for span in spans if span]
+    if len(lines) < len(spans) or not all(lines):
+        raise click.BadParameter("it takes numbers of lines, from 1, such as 1-3,402.")
+    return lines
+
+
+def count(*names: str, default: int | None, most: int, help: str, least: int = 1) -> click.Option:
+    text = help if default is None else f"{help} By default {default:,}."
     return click.Option(names, type=click.IntRange(least, most), metavar="N", default=default, help=text)
 
 
@@ -79,7 +101,6 @@ def file(*names: str, help: str, multiple: bool = False) -> click.Option:
     return click.Option(names, type=PATH, metavar="FILE", multiple=multiple, help=help)
 
 
-FILES = click.Argument(["files"], nargs=-1, required=True, type=PATH, metavar="FILE...")
 COLUMN = click.Option(
     ["--column", "columns"], metavar="NAME|NUMBER", multiple=True, help="Which column of a table to read."
 )
@@ -104,12 +125,26 @@ READING = [
     click.Option(
         ["--group"], metavar="COLUMN", help="Make a sequence of the rows with each value in COLUMN."
     ),
+    click.Option(["--label"], metavar="COLUMN", help="Report rows by the dates or ids in COLUMN."),
     click.Option(
         ["--ambiguous"],
-        type=click.Choice(["stop", "drop", "keep"]),
+        type=click.Choice(["stop", "drop", "restart", "keep"]),
         default="stop",
         help="What to do with a missing value, an N among bases, and the like. By default, stop.",
     ),
+    click.Option(
+        ["--missing"], metavar="TEXT", multiple=True, help="A code for a missing value; repeatable."
+    ),
+    click.Option(
+        ["--skip-lines"],
+        metavar="LINES",
+        multiple=True,
+        callback=_lines,
+        help="Leave out these, such as 1-3,402.",
+    ),
+    click.Option(["--decimal"], type=click.Choice(["point", "comma"]), help="The decimal sign, if in doubt."),
+    flag("--merge-spellings", help="Join labels that differ only in case or spacing."),
+    flag("--as-is", help="Take what looks like a slip, a total or a footer for data."),
     click.Option(
         ["--encoding"], metavar="NAME", callback=_encoding, help="Such as cp1252. By default UTF-8."
     ),
@@ -120,21 +155,23 @@ DEPTH = click.Option(
     metavar="D",
     help="CTW's depth. By default as many symbols as hold 20 bits, and at least 4.",
 )
-MODEL = [
-    DEPTH,
-    click.Option(
-        ["--stop"],
-        type=Stop(),
-        metavar="P|bct",
-        help="The prior probability that a node is a leaf. By default 0.5; bct is 1 - 2^(1-k) for k symbols.",
-    ),
-    click.Option(
-        ["--past"],
-        type=click.Choice(["zeros", "first"]),
-        help="The initial context: symbol 0, repeated (the default), or the file's first D symbols.",
-    ),
-]
-SAVE = file("--save", help="Save the fitted model, for score --model.")
+
+
+def model(usual_stop: str = "0.5") -> list[click.Option]:
+    stop = f"The prior chance that a node is a leaf. By default {usual_stop}; bct is 1 - 2^(1-k)."
+    past = "What precedes the data: nothing (the default), symbol 0, or their first D symbols."
+    alpha = "What a leaf adds to each count. By default the data choose; 0.5 with --past zeros or first."
+    return [
+        DEPTH,
+        click.Option(["--stop"], type=StopType(), metavar="P|bct", help=stop),
+        click.Option(["--past"], type=click.Choice(["none", "zeros", "first"]), help=past),
+        click.Option(["--alpha"], type=AlphaType(), metavar="A|auto", help=alpha),
+    ]
+
+
+SAVE = file("--save", help="Save the fitted model, for --model.")
+SAVED = file("--model", "saved", help="Use a model that --save wrote.")
+SEED = count("--seed", default=0, least=0, most=2**63, help="For what is drawn at random.")
 OUTPUT = [
     flag("--json", "as_json", help="Print JSON, for scripts."),
     file("--plot", help="Draw a .png, .svg or .pdf figure."),

@@ -8,6 +8,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from ctwzip.tables import printable
 from ctwzip.theory.checks import Floats
@@ -32,6 +33,13 @@ def plain_numbers(*axes: Axis) -> None:
     for axis in axes:
         axis.set_major_formatter("{x:,.10g}")  # the default is TeX
         axis.set_minor_formatter("")
+
+
+def mark_places(axis: Axis, count: int, place: Callable[[int], str]) -> None:
+    """Give an axis that counts symbols the rows' own labels or positions."""
+    longest = max(len(place(0)), len(place(count - 1)))
+    axis.set_major_locator(MaxNLocator(max(80 // (longest + 5), 2), integer=True, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda index, _: place(int(index)) if 0 <= index < count else "")
 
 
 def nested_widths(curves: Floats) -> list[float]:

@@ -11,13 +11,15 @@ from ctwzip.theory.checks import Floats, Integers
 MAX_LABELLED_CELLS = 14  # on a side
 
 
-def draw_directed(steps: Integers, running: Floats, titles: list[str]) -> Figure:
+def draw_directed(steps: Integers, running: Floats, baselines: list[float], titles: list[str]) -> Figure:
     """`running` has the axes step, direction and estimator."""
     figure = Figure(figsize=(10, 4.5), layout="constrained")
     colours = [*COLOURS[:3], "black"]
     widths = nested_widths(running.transpose(1, 2, 0).reshape(-1, len(steps)))
     for direction, axes in enumerate(figure.subplots(1, 2, sharey=True)):
         axes.axhline(0, color="0.8", linewidth=0.8)
+        for baseline in baselines[direction : direction + 1]:
+            axes.axhline(baseline, color="0.4", linestyle=":")
         for estimator, colour in enumerate(colours):
             axes.plot(
                 steps,
@@ -33,7 +35,8 @@ def draw_directed(steps: Integers, running: Floats, titles: list[str]) -> Figure
         Line2D([], [], color=colour, linewidth=3, label=f"estimator {n}")
         for n, colour in enumerate(colours, 1)
     ]
-    figure.legend(handles=keys, loc="outside lower center", ncols=4, frameon=False)
+    keys += [Line2D([], [], color="0.4", linestyle=":", label="3 with no link")] * bool(baselines)
+    figure.legend(handles=keys, loc="outside lower center", ncols=5, frameon=False)
     return figure
 
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Report(ABC):
+class Findings(ABC):
     """Making one does the work. Each way of showing the result is then paid for only if it is used."""
 
     name: str

@@ -1,155 +1,149 @@
 """The report of `segment`."""
 
+import functools
 import itertools
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from ctwzip import theory
-from ctwzip.sequences.model import context_only, share_of
+from ctwzip.sequences.model import ModelOptions
 from ctwzip.sequences.reports import display
-from ctwzip.sequences.reports.base import Report
+from ctwzip.sequences.reports.base import Findings
 from ctwzip.sequences.sequence import Sequence, SequenceError
 from ctwzip.tables import table
-from ctwzip.theory.checks import Context, Floats, Progress
+from ctwzip.theory.checks import Context, Floats
 from ctwzip.theory.inference.changes import SHORTEST
 from ctwzip.theory.numerics import BIT
+from ctwzip.theory.trees.fitting import Settings
 from ctwzip.theory.trees.posterior import TreePosterior
-from ctwzip.theory.trees.prior import Stop
 from ctwzip.theory.trees.ranking import Outline, Ranking
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MAX_LISTED_LEAVES = 12
-MIN_LISTED_POSTERIOR = 1e-4  # higher counts than the last one this probable are left to the JSON
-PILED_UP = 0.05  # the probability of the highest count that suggests a higher one
+MAX_LISTED_LEAVES = MAX_LISTED_POSITIONS = 12
+MIN_LISTED_POSTERIOR = 1e-4  # counts that are not next to one this probable are left to the JSON
 
 
-class Segment(NamedTuple):
+class FittedSegment(NamedTuple):
     start: int
     end: int
     losses: Floats
     trees: list[tuple[Outline, list[Context]]]
 
 
-class ChangesReport(Report):
-    def __init__(
-        self,
-        name: str,
-        sequence: Sequence,
-        settings: tuple[int, Stop, str],
-        *,
-        max_changes: int,
-        exact: bool,
-        top: int,
-        progress: Progress | None,
-    ) -> None:
-        self.name, self._sequence, self._settings, self._max_changes = name, sequence, settings, max_changes
-        (depth, stop, past), k, symbols = settings, len(sequence.alphabet), sequence.symbols
-        if len(sequence.lengths) > 1:
-            raise SequenceError(
-                f"it holds {len(sequence.lengths):,} sequences, but change points are sought in one"
-            )
-        start = context_only(sequence, depth, past)
-        if len(symbols) < start + SHORTEST:
-            raise SequenceError(f"it has {len(symbols)} symbols, but at least {start + SHORTEST} are needed")
-        self._found = theory.segment(
-            k,
-            depth,
-            symbols,
-            stop=stop,
-            start=start,
-            max_changes=max_changes,
-            exact=exact or None,
-            progress=share_of(progress, 0.98),
+class ChangesReport(Findings):
+    """`method` has the further keywords of `theory.segment`."""
+
+    def __init__(self, name: str, sequence: Sequence, options: ModelOptions, top: int, **method: Any) -> None:
+        settings, k = options.settings(sequence), len(sequence.alphabet)
+        if (parts := len(sequence.lengths)) > 1:
+            raise SequenceError(f"it holds {parts:,} sequences, but change points are sought in one")
+        if options.predicted(sequence) < SHORTEST:
+            least = settings.start + SHORTEST
+            raise SequenceError(f"it has {len(sequence.symbols)} symbols, but at least {least} are needed")
+        found = theory.segment(
+            k, sequence=sequence.symbols, lengths=sequence.runs, **vars(settings), **method
         )
-        self._segments = []
-        for first, end in itertools.pairwise([start, *self._found.change_points, len(symbols)]):
-            model = theory.CTW(k, depth, stop, symbols[max(first - depth, 0) : first])
-            losses = theory.log_losses(model, symbols[first:end]) + 0.0
+        self.name, self._sequence, self._found = name, sequence, found
+        self._options = options._replace(alpha=found.alpha)
+        self._place = functools.partial(display.place, sequence)
+        self._segments = list(self._fit_segments(replace(settings, alpha=found.alpha), top))
+
+    def _fit_segments(self, settings: Settings, top: int) -> Iterator[FittedSegment]:
+        sequence = self._sequence
+        history, is_coded = settings.history(sequence.symbols, sequence.runs)
+        coded = np.flatnonzero(np.concatenate([np.arange(size) >= settings.start for size in sequence.runs]))
+        places, cuts = np.flatnonzero(is_coded), coded.searchsorted(self._found.change_points).tolist()
+        for first, end in itertools.pairwise([0, *cuts, len(coded)]):
+            model, span = settings.model(len(sequence.alphabet)), slice(places[first], places[end - 1] + 1)
+            model._trie.restart(history[span.start - settings.depth : span.start])
+            losses = model._losses(history[span])[is_coded[span]] + 0.0
             ranking = Ranking(TreePosterior(model._trie), top)
             trees = [(outline, ranking.leaves(outline)) for outline in ranking.outlines]
-            self._segments.append(Segment(first, end, losses, trees))
-
-    @property
-    def _is_piled_up(self) -> bool:
-        return bool(
-            len(self._found.posterior) > self._max_changes > 0 and self._found.posterior[-1] > PILED_UP
-        )
+            yield FittedSegment(int(coded[first]), int(coded[end - 1]) + 1, losses, trees)
 
     def lines(self) -> list[str]:
         found, names = self._found, display.labels(self._sequence)
-        shown = (
-            max(count for count, chance in enumerate(found.posterior) if chance >= MIN_LISTED_POSTERIOR) + 2
-        )
-        counts = [
-            [str(count), f"{chance:.4f}", " ".join(map(str, positions))]
-            for count, (chance, positions) in enumerate(
-                zip(found.posterior[:shown], found.positions, strict=False)
-            )
+        method = "exact" if found.exact else "approximate, from candidate positions; --exact tries all"
+        position = "counts the symbols before it" if self._sequence.row_labels is None else "is a row's label"
+        warning = ["Higher counts are probable, so there may be more changes: raise --max-changes."]
+        return [
+            *display.heading(self.name, self._sequence),
+            f"{display.model(self._options, names[0])}, for each segment",
+            f"The posterior is {method}.",
+            f"A position {position}. Contexts have their most recent symbol first.",
+            "",
+            *table([["changes", "posterior", "best positions"], *self._count_rows()], left={2}),
+            *(warning if found.may_have_more else []),
+            "",
+            *table(list(self._segment_rows(names)), left={5}),
         ]
-        rows = [
-            [
-                "start",
-                "95% interval",
-                "symbols",
-                "bits/symbol",
-                "posterior",
-                "leaves of the most probable tree",
+
+    def _count_rows(self) -> Iterator[list[str]]:
+        posterior, joint = self._found.posterior, " " if self._sequence.row_labels is None else "; "
+        likely = np.flatnonzero(posterior >= MIN_LISTED_POSTERIOR)
+        for count in range(max(likely[0] - 1, 0), min(likely[-1] + 2, len(posterior))):
+            listed = list(map(self._place, self._found.positions[count][:MAX_LISTED_POSITIONS]))
+            yield [
+                str(count),
+                f"{posterior[count]:.4f}",
+                joint.join(listed + ["..."] * (count > len(listed))),
             ]
+
+    def _segment_rows(self, names: list[str]) -> Iterator[list[str]]:
+        yield [
+            "start",
+            "95% interval",
+            "symbols",
+            "bits/symbol",
+            "posterior",
+            "leaves of the most probable tree",
         ]
         for (start, end, losses, trees), interval in zip(
-            self._segments, [None, *found.intervals], strict=True
+            self._segments, [(), *self._found.intervals], strict=True
         ):
-            cells = [str(start), "{} to {}".format(*interval) if interval else "", f"{end - start:,}"]
+            cells = [self._place(start), " to ".join(map(self._place, interval)), f"{end - start:,}"]
             cells.append(f"{losses.mean() / BIT:.4f}")
             for outline, leaves in trees:
                 listed = display.contexts(leaves, names, MAX_LISTED_LEAVES)
-                rows.append([*cells, display.probability(outline.log_posterior), listed])
+                yield [*cells, display.probability(outline.log_posterior), listed]
                 cells = [""] * len(cells)
-        method = "exact" if found.exact else "approximate, from candidate positions; --exact tries all"
-        warning = ["The highest count is probable, so there may be more changes: raise --max-changes."]
-        return [
-            *display.heading(self.name, self._sequence),
-            f"{display.model(self._settings, names)}, for each segment",
-            f"The posterior is {method}.",
-            "A position is the number of symbols before it. Contexts have their most recent symbol first.",
-            "",
-            *table([["changes", "posterior", "best positions"], *counts], left={2}),
-            *(warning if self._is_piled_up else []),
-            "",
-            *table(rows, left={5}),
-        ]
 
     def facts(self) -> dict[str, Any]:
-        found, alphabet = self._found, self._sequence.alphabet
+        found, sequence = self._found, self._sequence
         segments = [
-            {
-                "start": start,
-                "end": end,
-                **display.loss_facts(float(losses.sum())),
-                "trees": [
-                    display.tree_facts(outline)
-                    | {"contexts": [[alphabet[symbol] for symbol in leaf] for leaf in leaves]}
-                    for outline, leaves in trees
-                ],
-            }
+            display.span_facts(sequence, start, end)
+            | display.loss_facts(float(losses.sum()))
+            | {"trees": [self._tree_facts(*tree) for tree in trees]}
             for start, end, losses, trees in self._segments
         ]
-        return display.facts(self.name, self._sequence, self._settings) | {
-            "change_points": found.change_points,
-            "intervals": found.intervals,
+        points, intervals = np.array(found.change_points, int), np.array(found.intervals, int)
+        facts = display.facts(self.name, sequence, self._options) | {
+            "change_points": sequence.positions[points].tolist(),
+            "intervals": sequence.positions[intervals].tolist(),
+        }
+        if (labels := sequence.row_labels) is not None:
+            facts |= {"change_labels": labels[points].tolist(), "interval_labels": labels[intervals].tolist()}
+        return facts | {
             "exact": found.exact,
             "posterior": found.posterior.tolist(),
-            "positions": found.positions,
+            "positions": [sequence.positions[each].tolist() for each in found.positions],
             "log_evidence": found.log_evidence.tolist(),
-            "may_have_more": self._is_piled_up,
+            "may_have_more": found.may_have_more,
             "segments": segments,
         }
+
+    def _tree_facts(self, outline: Outline, leaves: list[Context]) -> dict[str, Any]:
+        contexts = [[self._sequence.alphabet[symbol] for symbol in leaf] for leaf in leaves]
+        return display.tree_facts(outline) | {"contexts": contexts}
 
     def figure(self) -> "Figure":
         from ctwzip.sequences.figures.inference import draw_changes
 
         costs = [(segment.start, segment.losses / BIT) for segment in self._segments]
-        return draw_changes(
-            self._found, costs, self._sequence.symbols, display.labels(self._sequence, display.SHORT_LABEL)
-        )
+        names = display.labels(self._sequence, display.SHORT_LABEL)
+        return draw_changes(self._found, costs, self._sequence.symbols, names, self._place)

@@ -1,19 +1,21 @@
 """The phrases and JSON fields that several reports share."""
 
+import heapq
 import math
 from collections import Counter
 from typing import Any
 
+from ctwzip.sequences.model import ModelOptions
 from ctwzip.sequences.sequence import Sequence
 from ctwzip.tables import printable
+from ctwzip.theory import CTW
 from ctwzip.theory.checks import Context
 from ctwzip.theory.numerics import BIT
-from ctwzip.theory.trees.prior import Stop
 from ctwzip.theory.trees.ranking import Outline
 
 MAX_LISTED_SYMBOLS = 24
 LONGEST_LABEL, SHORT_LABEL = 24, 13  # in text, and in figures
-SETTINGS = ("depth", "stop", "past")
+MAX_COLUMNS, LIKELIEST = 8, 4  # a larger alphabet shows only its likeliest symbols
 FORMS = {
     "bytes": "bytes",
     "bits": "bits (each byte's least significant first)",
@@ -31,9 +33,9 @@ def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[:front]}...{text[front + 3 - longest :]}"
 
 
-def labels(sequence: Sequence, longest: int = LONGEST_LABEL) -> list[str]:
+def labels(source: Sequence | CTW, longest: int = LONGEST_LABEL) -> list[str]:
     """The symbols' names, short, safe to show and distinct. Those with spaces are quoted."""
-    names = [shortened(printable(name), longest) for name in sequence.alphabet]
+    names = [shortened(printable(name), longest) for name in source.alphabet]
     copies = Counter(names)
     names = [name if copies[name] == 1 else f"{name}#{symbol}" for symbol, name in enumerate(names)]
     return [f"'{name}'" if " " in name else name for name in names]
@@ -57,17 +59,44 @@ def heading(name: str, sequence: Sequence) -> list[str]:
     return lines
 
 
-def model(settings: tuple[int, Stop, str], names: list[str]) -> str:
-    depth, stop, past = settings
-    start = (
-        f"the first {depth} symbols as the past" if past == "first" else f"the past padded with {names[0]}"
-    )
-    return f"CTW of depth {depth}, stop {stop}, {start}"
+def model(options: ModelOptions, first_label: str = "the first label") -> str:
+    depth, stop, past, alpha = options
+    pasts = {
+        "zeros": f", the past padded with {first_label}",
+        "first": f", the first {depth} symbols as the past",
+    }
+    numbers = [f"{each:.6g}" if isinstance(each, float) else each for each in (stop, alpha)]
+    return f"CTW of depth {depth}, stop {numbers[0]}, alpha {numbers[1]}{pasts.get(past, '')}"
 
 
-def predicted(sequence: Sequence, start: int) -> int:
-    """How many symbols follow the first `start` of their part."""
-    return sum(max(length - start, 0) for length in sequence.lengths)
+def place(sequence: Sequence, index: int) -> str:
+    """A symbol's row, by its label if there are any."""
+    if sequence.row_labels is None:
+        return str(sequence.positions[index])
+    return shortened(printable(sequence.row_labels[index]), LONGEST_LABEL)
+
+
+def span_facts(sequence: Sequence, start: int, end: int) -> dict[str, Any]:
+    """`end` is excluded, but a label can only be that of a row inside."""
+    found: dict[str, Any] = {
+        "start": int(sequence.positions[start]),
+        "end": int(sequence.positions[end - 1]) + 1,
+    }
+    if sequence.row_labels is not None:
+        found |= {"first_label": sequence.row_labels[start], "last_label": sequence.row_labels[end - 1]}
+    return found
+
+
+def chance_headings(names: list[str]) -> list[str]:
+    return [f"p({name})" for name in names] if len(names) <= MAX_COLUMNS else ["likeliest next"]
+
+
+def chances(listed: dict[int, float], names: list[str], other: float = 0.0) -> list[str]:
+    """The cells below `chance_headings`. Each symbol that is not listed has the `other` probability."""
+    if len(names) <= MAX_COLUMNS:
+        return [f"{listed.get(symbol, other):.3f}" for symbol in range(len(names))]
+    likeliest = heapq.nlargest(LIKELIEST, listed, listed.__getitem__)
+    return ["  ".join(f"{names[symbol]} {listed[symbol]:.3f}" for symbol in likeliest)]
 
 
 def probability(logarithm: float) -> str:
@@ -84,7 +113,7 @@ def contexts(listed: list[Context], names: list[str], most: int = 1) -> str:
     return "; ".join(spelled) + ("; ..." if len(listed) > most else "")
 
 
-def facts(name: str, sequence: Sequence, settings: tuple[int, Stop, str] | None = None) -> dict[str, Any]:
+def facts(name: str, sequence: Sequence, options: ModelOptions | None = None) -> dict[str, Any]:
     found = {
         "file": name,
         "symbols": sequence.form,
@@ -95,7 +124,7 @@ def facts(name: str, sequence: Sequence, settings: tuple[int, Stop, str] | None 
     if len(sequence.lengths) > 1:
         optional |= {"lengths": sequence.lengths, "names": sequence.names}
     given = {key: value for key, value in optional.items() if value is not None}
-    return found | given | dict(zip(SETTINGS, settings or (), strict=False))
+    return found | given | (options._asdict() if options else {})
 
 
 def loss_facts(nats: float) -> dict[str, Any]:

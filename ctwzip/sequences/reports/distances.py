@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ctwzip.policy.levels import DEFAULT_LEVEL
 from ctwzip.sequences.distance import compression_distances
 from ctwzip.sequences.reports import display
-from ctwzip.sequences.reports.base import Report
+from ctwzip.sequences.reports.base import Findings
 from ctwzip.sequences.sequence import Sequence, SequenceError
 from ctwzip.tables import printable, table
 from ctwzip.theory.checks import Progress
@@ -14,12 +14,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class DistancesReport(Report):
-    def __init__(self, sequence: Sequence, progress: Progress | None) -> None:
+class DistancesReport(Findings):
+    def __init__(self, sequence: Sequence, compressor: bool, progress: Progress | None) -> None:
         self.name, self._sequence = "Normalised compression distance", sequence
         if len(sequence.lengths) < 2:
             raise SequenceError("distances need several files, records or groups, but there is only one")
-        self._matrix = compression_distances(sequence.parts(), progress=progress)
+        self._code = f"ctwzip -{DEFAULT_LEVEL}" if compressor else "CTW with copying"
+        self._matrix = compression_distances(sequence.parts(), compressor=compressor, progress=progress)
 
     def lines(self) -> list[str]:
         names, form = self._sequence.names, display.FORMS[self._sequence.form]
@@ -29,7 +30,7 @@ class DistancesReport(Report):
         ]
         return [
             f"{len(names)} sequences, read as {form}",
-            f"{self.name} under ctwzip -{DEFAULT_LEVEL}: near 0 for copies, near 1 for nothing in common",
+            f"{self.name} under {self._code}: near 0 for copies, near 1 for nothing in common",
             "",
             *table([["", "", *(row[0] for row in rows)], *rows], left={1}),
         ]
@@ -40,7 +41,7 @@ class DistancesReport(Report):
             "names": sequence.names,
             "symbols": sequence.form,
             "lengths": sequence.lengths,
-            "level": DEFAULT_LEVEL,
+            "code": self._code,
             "distances": self._matrix.tolist(),
         }
 

@@ -3,14 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from ctwzip import theory
-from ctwzip.sequences.model import Model, context_only, share_of
+from ctwzip.sequences.model import ModelOptions
 from ctwzip.sequences.reports import display
-from ctwzip.sequences.reports.base import Report
+from ctwzip.sequences.reports.base import Findings
 from ctwzip.sequences.sequence import Sequence
 from ctwzip.tables import table
-from ctwzip.theory.checks import Progress
-from ctwzip.theory.numerics import BIT
-from ctwzip.theory.trees.prior import Stop
+from ctwzip.theory.checks import Progress, share_of
+from ctwzip.theory.numerics import BIT, by_appearance
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,24 +17,27 @@ if TYPE_CHECKING:
 FITTING = 0.1  # a rough share of the time
 
 
-class EntropyReport(Report):
+class EntropyReport(Findings):
     def __init__(
         self,
         name: str,
         sequence: Sequence,
-        settings: tuple[int, Stop, str],
+        options: ModelOptions,
         *,
         draws: int,
         level: float,
         seed: int,
         progress: Progress | None,
     ) -> None:
-        self.name, self._sequence, self._settings, self._level = name, sequence, settings, level
-        depth, stop, past = settings
-        model = Model.fit(sequence, depth, stop=stop, past=past, progress=share_of(progress, FITTING))
-        self._loss_rate = model.log_loss / display.predicted(sequence, context_only(sequence, depth, past))
+        settings, k = options.settings(sequence), len(sequence.alphabet)
+        self.name, self._sequence, self._level = name, sequence, level
+        self._options = options._replace(alpha=settings.alpha)
+        # Then a seed gives the same draws however the labels are spelt.
+        symbols = sequence.symbols if settings.padded else by_appearance(sequence.symbols)
+        model, loss = settings.fit(k, symbols, sequence.runs, share_of(progress, FITTING))
+        self._loss_rate, progress = loss / options.predicted(sequence), share_of(progress, 1 - FITTING)
         self._found = theory.entropy_posterior(
-            model.ctw, draws, seed=seed, progress=share_of(progress, 1 - FITTING)
+            model, draws, alpha=settings.alpha, seed=seed, progress=progress
         )
 
     def lines(self) -> list[str]:
@@ -53,14 +55,14 @@ class EntropyReport(Report):
         ]
         return [
             *display.heading(self.name, self._sequence),
-            f"{display.model(self._settings, display.labels(self._sequence))}: {len(found.draws):,} draws",
+            f"{display.model(self._options, display.labels(self._sequence)[0])}: {len(found.draws):,} draws",
             "",
             *table(rows, left={0}),
         ]
 
     def facts(self) -> dict[str, Any]:
         found = self._found
-        facts = display.facts(self.name, self._sequence, self._settings) | {
+        facts = display.facts(self.name, self._sequence, self._options) | {
             "draws": len(found.draws),
             "level": self._level,
         }

@@ -2,17 +2,19 @@
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 import ctwzip
 from ctwzip.policy.levels import DEFAULT_LEVEL
 from ctwzip.sequences.comparison import Comparison
-from ctwzip.sequences.model import share_of
+from ctwzip.sequences.model import ModelOptions
 from ctwzip.sequences.reports import display
-from ctwzip.sequences.reports.base import Report
+from ctwzip.sequences.reports.base import Findings
 from ctwzip.sequences.reports.page import pieces_of, shaded_page
-from ctwzip.sequences.sequence import Sequence
+from ctwzip.sequences.sequence import WORD_FORMS, Sequence
 from ctwzip.tables import table
-from ctwzip.theory.checks import Progress
-from ctwzip.theory.numerics import BIT
+from ctwzip.theory.checks import Progress, share_of
+from ctwzip.theory.numerics import BIT, by_appearance
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,13 +23,25 @@ COMPRESSOR = f"ctwzip -{DEFAULT_LEVEL}"
 PREDICTING = 0.7  # a rough share of the time
 
 
-class LossesReport(Report):
+class LossesReport(Findings):
     def __init__(
-        self, name: str, sequence: Sequence, orders: list[int], depth: int, progress: Progress | None
+        self,
+        name: str,
+        sequence: Sequence,
+        orders: list[int],
+        options: ModelOptions,
+        progress: Progress | None,
     ) -> None:
-        self.name, self._sequence, self._depth, self._length = name, sequence, depth, len(sequence.symbols)
-        self._comparison = Comparison(sequence, orders, depth, share_of(progress, PREDICTING))
-        data = sequence.to_bytes()
+        self.name, self._sequence, self._depth = name, sequence, options.depth
+        self._length = len(sequence.symbols)
+        self._comparison = Comparison(
+            sequence, orders, options.settings(sequence), share_of(progress, PREDICTING)
+        )
+        if sequence.form in WORD_FORMS:  # as numbers, so that their spelling costs nothing
+            numbers = by_appearance(sequence.symbols)
+            data = numbers.astype(np.min_scalar_type(numbers.max())).tobytes()
+        else:
+            data = sequence.to_bytes()
         self._input_size, self._size = len(data), len(ctwzip.compress(data, level=DEFAULT_LEVEL))
 
     def lines(self) -> list[str]:

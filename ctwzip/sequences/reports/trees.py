@@ -6,9 +6,9 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ctwzip.sequences.model import Model, context_only
+from ctwzip.sequences.model import Model
 from ctwzip.sequences.reports import display
-from ctwzip.sequences.reports.base import Report
+from ctwzip.sequences.reports.base import Findings
 from ctwzip.sequences.sequence import Sequence
 from ctwzip.tables import table
 from ctwzip.theory.alphabet import Alphabet
@@ -21,25 +21,22 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_LEAVES = 40
-MAX_COLUMNS = 8  # a larger alphabet shows only each leaf's likeliest symbols
-LIKELIEST = 4
 MAX_CHANGES = 8
 MAX_DRAWN_TREES = 6
 
 
-class TreesReport(Report):
+class TreesReport(Findings):
     def __init__(self, name: str, sequence: Sequence, model: Model, top: int) -> None:
         self.name, self._sequence, self._loss = name, sequence, model.log_loss
-        self._settings = model.ctw.depth, model.ctw.stop, model.past
+        self._options, self._alpha = model.options, model.ctw.alpha
         self._ranking, self._names = Ranking(TreePosterior(model.ctw._trie), top), display.labels(sequence)
 
     def lines(self) -> list[str]:
-        depth, _, past = self._settings
         bits = self._loss / BIT
-        rate = bits / display.predicted(self._sequence, context_only(self._sequence, depth, past))
+        rate = bits / self._options.predicted(self._sequence)
         lines = [
             *display.heading(self.name, self._sequence),
-            f"{display.model(self._settings, self._names)}: {bits:,.1f} bits, {rate:.4f} a symbol",
+            f"{display.model(self._options, self._names[0])}: {bits:,.1f} bits, {rate:.4f} a symbol",
             "Contexts have their most recent symbol first.",
         ]
         for rank, tree in enumerate(self._ranking.outlines, 1):
@@ -53,25 +50,21 @@ class TreesReport(Report):
         shown = sorted(
             heapq.nlargest(MAX_LEAVES, self._ranking.leaves(tree), lambda leaf: sum(counts_at(leaf).values()))
         )
-        in_columns = len(names) <= MAX_COLUMNS
-        rows = [
-            ["context", "visits", *([f"p({name})" for name in names] if in_columns else ["likeliest next"])]
-        ]
+        rows = [["context", "visits", *display.chance_headings(names)]]
         for leaf in shown:
-            counts = counts_at(leaf)
-            chance = functools.partial(self._estimate, counts)
-            if in_columns:
-                cells = [f"{chance(symbol):.3f}" for symbol in range(len(names))]
-            else:
-                likeliest = heapq.nlargest(LIKELIEST, counts, counts.__getitem__)
-                cells = ["  ".join(f"{names[symbol]} {chance(symbol):.3f}" for symbol in likeliest)]
-            rows.append([display.contexts([leaf], names), f"{sum(counts.values()):,}", *cells])
+            seen, unseen = self._estimates(counts_at(leaf))
+            visits = f"{sum(counts_at(leaf).values()):,}"
+            rows.append([display.contexts([leaf], names), visits, *display.chances(seen, names, unseen)])
         hidden = tree.size - len(shown)
         ending = [f"and {hidden:,} leaves with no more visits; --json lists them all"] if hidden else []
-        return table(rows, left={0} if in_columns else {0, 2}) + ending
+        return table(rows, left={0} if len(names) <= display.MAX_COLUMNS else {0, 2}) + ending
 
-    def _estimate(self, counts: dict[int, int], symbol: int) -> float:
-        return (counts.get(symbol, 0) + 1 / 2) / (sum(counts.values()) + len(self._names) / 2)
+    def _estimates(self, counts: dict[int, int]) -> tuple[dict[int, float], float]:
+        """Return the probabilities of the symbols seen, and that of each other one."""
+        total = sum(counts.values()) + len(self._names) * self._alpha
+        return {
+            symbol: (count + self._alpha) / total for symbol, count in counts.items()
+        }, self._alpha / total
 
     def _changes(self, tree: Outline) -> list[str]:
         changes = [
@@ -85,7 +78,7 @@ class TreesReport(Report):
         ]
 
     def facts(self) -> dict[str, Any]:
-        return display.facts(self.name, self._sequence, self._settings) | display.loss_facts(self._loss)
+        return display.facts(self.name, self._sequence, self._options) | display.loss_facts(self._loss)
 
     def json(self) -> Iterator[str]:
         """A tree at a time, since together they may be huge. They share most of their leaves."""
@@ -100,15 +93,13 @@ class TreesReport(Report):
     def _describe(self, leaf: Context) -> str:
         """Only the symbols seen are listed, or a large alphabet would square the output."""
         counts, alphabet = self._ranking.counts(leaf), self._sequence.alphabet
-        total = sum(counts.values()) + len(alphabet) / 2
+        seen, unseen = self._estimates(counts)
         return json.dumps(
             {
                 "context": [alphabet[symbol] for symbol in leaf],
                 "counts": {alphabet[symbol]: count for symbol, count in counts.items()},
-                "probabilities": {
-                    alphabet[symbol]: (count + 1 / 2) / total for symbol, count in counts.items()
-                },
-                "unseen_probability": 1 / 2 / total,
+                "probabilities": {alphabet[symbol]: chance for symbol, chance in seen.items()},
+                "unseen_probability": unseen,
             }
         )
 

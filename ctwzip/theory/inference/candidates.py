@@ -13,15 +13,15 @@ import itertools
 
 import numpy as np
 
-from ctwzip.theory.checks import Floats, Progress
-from ctwzip.theory.inference.replay import Stretches
+from ctwzip.theory.checks import Progress
+from ctwzip.theory.inference.replay import Replay
 from ctwzip.theory.inference.segmentation import (
     NEGLIGIBLE,
+    CountPrior,
     Solution,
     Suffixes,
-    central_interval,
     log_factor,
-    log_normalisers,
+    scan_cuts,
 )
 from ctwzip.theory.numerics import log_sum_exp, softmax
 
@@ -36,17 +36,17 @@ CACHED_SCANS = 12
 PROPOSING, WEIGHING = 0.45, 0.2  # rough shares of the time
 
 
-def solve_approximately(stretches: Stretches, max_changes: int, progress: Progress) -> Solution:
-    length, normalisers = stretches.length, log_normalisers(stretches.length, max_changes)
-    scan = functools.lru_cache(CACHED_SCANS)(functools.partial(_scan, stretches))
+def solve_approximately(replay: Replay, max_changes: int, prior: CountPrior, progress: Progress) -> Solution:
+    length, log_factors = replay.length, prior.log_factors(range(max_changes + 1))
+    scan = functools.lru_cache(CACHED_SCANS)(functools.partial(scan_cuts, replay))
     best_cut = functools.cache(lambda start, end: start + int(scan(start, end).argmax()))
     wanted = CANDIDATES_PER_CHANGE * max_changes + min(SPARE_STEPS // length, MAX_SPARE_CANDIDATES)
-    table = _SegmentTable(stretches, _propose(stretches, wanted, progress) if max_changes else [], progress)
+    table = _SegmentTable(replay, _propose(replay, wanted, progress) if max_changes else [], progress)
     for round_ in itertools.count(1):
-        suffixes = table.solve(max_changes)
-        log_evidence = suffixes.log_best[:, 0] - normalisers
+        suffixes = table.solve(max_changes, prior)
+        log_joint = suffixes.log_best[:, 0] + log_factors
         positions = [suffixes.best_positions(count) for count in range(max_changes + 1)]
-        counts = np.flatnonzero(log_evidence > log_evidence.max() - NEGLIGIBLE).tolist()
+        counts = np.flatnonzero(log_joint > log_joint.max() - NEGLIGIBLE).tolist()
         edges = {count: [0, *positions[count], length] for count in counts}
         spans = {
             span
@@ -62,28 +62,16 @@ def solve_approximately(stretches: Stretches, max_changes: int, progress: Progre
         progress((1 - PROPOSING - WEIGHING) / 2**round_)
     for count, cuts in edges.items():
         for start, cut, end in zip(cuts, cuts[1:], cuts[2:], strict=False):
-            log_evidence[count] += log_sum_exp(scan(start, end)) - scan(start, end)[cut - start]
-    posterior, probabilities, intervals = softmax(log_evidence), np.zeros(length), []
+            log_joint[count] += log_sum_exp(scan(start, end)) - scan(start, end)[cut - start]
+    posterior, probabilities = softmax(log_joint), np.zeros(length)
     for count, cuts in edges.items():
         for start, end in zip(cuts, cuts[2:], strict=False):
-            conditional = softmax(scan(start, end))
-            probabilities[start:end] += posterior[count] * conditional
-            if count == posterior.argmax():
-                intervals.append(central_interval(conditional, start))
-    return Solution(log_evidence, positions, np.minimum(probabilities, 1), intervals)
+            probabilities[start:end] += posterior[count] * softmax(scan(start, end))
+    return Solution(log_joint, positions, np.minimum(probabilities, 1), suffixes.promising_count())
 
 
-def _scan(stretches: Stretches, start: int, end: int) -> Floats:
-    """For a cut at each position from `start`: ln of both segments' weights, over the whole's P_w."""
-    cuts, length = np.arange(start, end), stretches.length
-    gains = stretches.ending_at(start, end)
-    gains = gains - gains[0] + log_factor(start, cuts, length) + log_factor(cuts, end, length)
-    gains[1:] += stretches.starting_at(start, end - 1)
-    return np.asarray(gains)
-
-
-def _propose(stretches: Stretches, wanted: int, progress: Progress) -> list[int]:
-    length = stretches.length
+def _propose(replay: Replay, wanted: int, progress: Progress) -> list[int]:
+    length = replay.length
     sizes = [length]
     while sizes[-1] // WINDOW_RATIO >= SMALLEST_WINDOW:
         sizes.append(sizes[-1] // WINDOW_RATIO)
@@ -91,7 +79,7 @@ def _propose(stretches: Stretches, wanted: int, progress: Progress) -> list[int]
     for size in sizes:
         starts = np.linspace(0, length - size, 2 * length // size - 1).astype(int).tolist()
         for start in starts:
-            gains = _scan(stretches, start, start + size) - 2 * np.log(size)  # factors grow with the window
+            gains = scan_cuts(replay, start, start + size) - 2 * np.log(size)  # factors grow with the window
             proposals.append((-gains.max(), start + int(gains.argmax())))
             progress(PROPOSING / len(sizes) / len(starts))
     chosen: list[int] = []
@@ -106,9 +94,9 @@ def _propose(stretches: Stretches, wanted: int, progress: Progress) -> list[int]
 class _SegmentTable:
     """ln P_w of the segment between any two candidates. Adding one takes a pass over the sequence."""
 
-    def __init__(self, stretches: Stretches, candidates: list[int], progress: Progress) -> None:
-        self._stretches = stretches
-        self.cuts = sorted({0, *candidates, stretches.length})
+    def __init__(self, replay: Replay, candidates: list[int], progress: Progress) -> None:
+        self._replay = replay
+        self.cuts = sorted({0, *candidates, replay.length})
         self._table = np.zeros((len(self.cuts), len(self.cuts)))
         for place in range(len(self.cuts) - 1):
             self._fill_row(place)
@@ -118,14 +106,14 @@ class _SegmentTable:
         place = bisect.bisect(self.cuts, cut)
         self.cuts.insert(place, cut)
         self._table = np.insert(np.insert(self._table, place, 0, axis=0), place, 0, axis=1)
-        self._table[:place, place] = self._stretches.ending_at(0, cut)[self.cuts[:place]]
+        self._table[:place, place] = self._replay.ending_at(0, cut)[self.cuts[:place]]
         self._fill_row(place)
 
     def _fill_row(self, place: int) -> None:
         start, ends = self.cuts[place], np.array(self.cuts[place + 1 :])
-        self._table[place, place + 1 :] = self._stretches.starting_at(start, ends[-1])[ends - start - 1]
+        self._table[place, place + 1 :] = self._replay.starting_at(start, ends[-1])[ends - start - 1]
 
-    def solve(self, max_changes: int) -> Suffixes:
+    def solve(self, max_changes: int, prior: CountPrior) -> Suffixes:
         cuts = np.array(self.cuts)
         weights = self._table + log_factor(cuts[:, None], cuts, self.cuts[-1])
-        return Suffixes(cuts, max_changes, lambda cut: weights[cut, cut + 1 :])
+        return Suffixes(cuts, max_changes, prior, lambda cut: weights[cut, cut + 1 :])

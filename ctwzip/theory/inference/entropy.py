@@ -1,27 +1,36 @@
-"""The entropy rate of a tree source, and its posterior under CTW (Papageorgiou and Kontoyiannis, 2023)."""
+"""The posterior of the entropy rate under CTW (Papageorgiou and Kontoyiannis, 2023).
+
+The paper fixes the leaves' Dirichlet prior at 1/2. That gives weight to transitions that cannot occur, and
+the more so the larger the alphabet. So by default the leaves' prior is unknown too, and is drawn first.
+"""
 
 import functools
-import itertools
-from collections import Counter
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ctwzip.theory import checks
 from ctwzip.theory.checks import Context, Floats, Integers, Progress, TooLargeError
+from ctwzip.theory.inference.chains import ADVICE, MAX_TRANSITIONS, StateChain, check_size
 from ctwzip.theory.kernels.layout import ROOT
-from ctwzip.theory.predictors.experts import TreeSource, inner_nodes
+from ctwzip.theory.numerics import log_rising, softmax
 from ctwzip.theory.trees.ctw import CTW
-from ctwzip.theory.trees.posterior import TreePosterior
+from ctwzip.theory.trees.posterior import UNSEEN, TreePosterior
+from ctwzip.theory.trees.prior import KT_ALPHA, Alpha, usual_alpha
 
 MAX_DRAWS = 1 << 24
-MAX_TRANSITIONS = 1 << 23  # states x symbols, in one draw
 MAX_WORK = 1 << 32  # transitions in all the draws
-MAX_DENSE_STATES = 200  # above this an iterative solver is faster
-SOLVER_TOLERANCE = 1e-10
 CACHED_BYTES = 1 << 26
-ADVICE = "a smaller depth or a larger stop, such as bct, keeps the trees small"
+# For each bonus of a leaf's favourite symbol, the range on which log2 of alpha is uniform.
+OCTAVES = {0: (-24, 32), 2: (-10, 4), 8: (-10, 4), 32: (-8, 6), 128: (-6, 8), 512: (-4, 10), 2048: (-2, 12)}
+UNIFORM_ALPHA = 2.0**24  # from here on it stands for infinity, so that a fair die is among the sources
+THINNING = 1 / 8  # of the prior above 2^6, where all alphas say much the same
+COARSE_STEP, FINEST_STEP = 2.0, 2.0**-8  # in octaves
+MAX_WEIGHT = 0.35  # of one point of a grid that is fine enough
+NEGLIGIBLE = 15.0  # nats
+HORIZON = 100  # times the length of the data
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,150 +49,130 @@ class EntropyPosterior:
         return float(low), float(high)
 
 
-def entropy_rate(source: TreeSource) -> float:
-    """Return the entropy of the next symbol, in nats, averaged over the source's stationary distribution."""
-    if not isinstance(source, TreeSource):
-        raise TypeError(f"the entropy rate needs a TreeSource, not a {type(source).__name__}")
-    inner, unused = list(inner_nodes(source._parameters)), np.zeros(source.k)
-    below = [(*context, older) for context in inner for older in range(source.k)] or [()]
-    parameters = np.array([source._parameters.get(context, unused) for context in below])
-    return _Chain(inner, source.k).entropy_rate(parameters)
-
-
 def entropy_posterior(
     model: CTW,
     draws: int = 1000,
     *,
+    alpha: Alpha | None = None,
     seed: int | np.random.Generator | None = None,
     progress: Progress | None = None,
 ) -> EntropyPosterior:
-    """Draw a tree and its parameters from the model's posterior, and find that source's rate, many times."""
+    """Draw a tree and its parameters from the posterior, and find that source's rate, many times.
+
+    With the `alpha` "auto", each draw takes the leaves' prior from its posterior. That is the default,
+    unless the model was made with an alpha, or as BCT makes it: with the stop "bct" and a past.
+    """
     if not isinstance(model, CTW):
         raise TypeError(f"the entropy rate's posterior needs a CTW, not a {type(model).__name__}")
     draws = checks.whole_number("draws", draws, 1, MAX_DRAWS)
-    sampler = _Sampler(TreePosterior(model._trie), np.random.default_rng(seed))
-    rates, work = np.empty(draws), 0
-    for index in range(draws):
-        chain, parameters = sampler.draw()
-        work += chain.successors.size
-        if (work - MAX_TRANSITIONS) * draws > MAX_WORK * (index + 1):  # one large tree may be bad luck
-            raise TooLargeError(f"the trees are too large for {draws:,} draws: ask for fewer; {ADVICE}")
-        rates[index] = chain.entropy_rate(parameters)
-        if progress:
-            progress(1 / draws)
-    return EntropyPosterior(rates, float(rates.mean()), float(rates.std()))
+    alpha = usual_alpha(model._given_alpha if alpha is None else alpha, False)
+    posterior, random = TreePosterior(model._trie), np.random.default_rng(seed)
+    priors, weights = _leaf_priors(posterior) if alpha == "auto" else ([(alpha, 0)], np.ones(1))
+    sampler = _Sampler(posterior, random, is_exact=alpha != "auto" and alpha >= KT_ALPHA)
+    rates, work = [], 0
+    for prior, count in zip(priors, random.multinomial(draws, weights).tolist(), strict=True):
+        if alpha == "auto" and prior[0] >= UNIFORM_ALPHA:
+            rates += [math.log(model.k)] * count
+            continue
+        for rate, transitions in sampler.draws(*prior, count):
+            rates.append(rate)
+            work += transitions
+            if (work - MAX_TRANSITIONS) * draws > MAX_WORK * len(rates):  # one large tree may be bad luck
+                raise TooLargeError(f"the trees are too large for {draws:,} draws: ask for fewer; {ADVICE}")
+            if progress:
+                progress(1 / draws)
+    mixed = random.permutation(rates) if alpha == "auto" else np.array(rates)
+    return EntropyPosterior(mixed, float(mixed.mean()), float(mixed.std()))
+
+
+def _leaf_priors(posterior: TreePosterior) -> tuple[list[tuple[float, int]], Floats]:
+    """Return pairs of alpha and bonus, and their probabilities. Each grid is refined where it matters."""
+    priors: list[tuple[float, int]] = []
+    log_weights: list[float] = []
+    log_evidence = functools.cache(lambda octave, bonus: posterior.under(2.0**octave, bonus).log_evidence)
+    for bonus, (low, high) in list(OCTAVES.items())[: None if posterior.k > 2 else 1]:
+        grid, step = np.arange(low, high, COARSE_STEP), COARSE_STEP
+        while True:
+            values = np.array([log_evidence(octave, bonus) for octave in grid.tolist()])
+            if softmax(values).max() <= MAX_WEIGHT or step <= FINEST_STEP:
+                break
+            step /= 2
+            grid = np.unique(grid[values > values.max() - NEGLIGIBLE][:, None] + [-step, 0, step])
+        priors += [(2.0**octave, bonus) for octave in grid.tolist()]
+        share = 1 / (len(OCTAVES) - 1) if bonus else 1  # a favourite is as likely as none
+        log_weights += list(values + np.log(share * step / (high - low) * np.where(grid > 6, THINNING, 1)))
+    return priors, softmax(np.array(log_weights))
 
 
 class _Sampler:
-    def __init__(self, posterior: TreePosterior, random: np.random.Generator) -> None:
-        self._posterior, self._random, self._k = posterior, random, posterior.k
-        self._root_stops = posterior.stop_probabilities(np.array([ROOT]), 0)[0]
-        self._root_counts = self._counts([ROOT])
-        self._family = functools.lru_cache(CACHED_BYTES // (8 * self._k**2 + 1024))(self._find_family)
-        self._chain = functools.lru_cache(4)(functools.partial(_Chain, k=self._k))  # for a favourite tree
+    """Under a small alpha, a loop of contexts that never occurred could hold a source for ever, however hard
+    it is to enter. So unless `is_exact`, a source that enters such a context jumps back to one that occurred,
+    as it also does from any other once in `HORIZON` lengths of the data.
+    """
 
-    def draw(self) -> tuple["_Chain", Floats]:
-        """From the root down, each node stops with its posterior probability. Leaves are Dirichlet."""
+    def __init__(self, posterior: TreePosterior, random: np.random.Generator, *, is_exact: bool) -> None:
+        self._posterior, self._random, self._k, self._is_exact = posterior, random, posterior.k, is_exact
+        self._root_counts = self._counts([ROOT])
+        self._fade = 1 / (HORIZON * (self._root_counts.sum() + 1))
+        self._family = functools.lru_cache(CACHED_BYTES // (8 * self._k**2 + 1024))(self._find_family)
+        self._chain = functools.lru_cache(4)(functools.partial(StateChain, k=self._k))  # for a favourite tree
+
+    def draws(self, alpha: float, bonus: int, count: int) -> Iterator[tuple[float, int]]:
+        """Yield the rates of so many sources, and the numbers of their transitions."""
+        if count:
+            self._posterior = self._posterior.under(alpha, bonus)
+        for _ in range(count):
+            inner, counts = self._tree()
+            chain, visits, rows = self._chain(inner), counts.sum(axis=1), np.arange(len(counts))
+            keep = np.ones_like(visits)
+            if not self._is_exact:  # the leaves that were never visited weigh little, and share one draw
+                drawn, rows = np.unique(np.where(visits > 0, rows, visits.argmin()), return_inverse=True)
+                counts, visits, keep = counts[drawn], visits[drawn], (visits[drawn] > 0) * (1 - self._fade)
+            yield (
+                chain.entropy_rate(self._parameters(counts), rows, keep, visits + self._fade),
+                chain.successors.size,
+            )
+
+    def _tree(self) -> tuple[tuple[Context, ...], Floats]:
+        """Return the inner nodes and their children's counts. Each stops with its posterior probability."""
         inner: list[Context] = []
         counts: list[Floats] = []
-        level: list[tuple[Context, int]] = [] if self._random.random() < self._root_stops else [((), ROOT)]
+        root_stops = self._random.random() < self._posterior.stop_probabilities(np.array([ROOT]), 0)[0]
+        level: list[tuple[Context, int]] = [] if root_stops else [((), ROOT)]
         while level:
             inner += [context for context, _ in level]
-            _check_size(len(inner), self._k)
-            families = [self._family(node, len(context)) for context, node in level]
-            children, stops, seen = zip(*families, strict=True)
+            check_size(len(inner), self._k)
+            families, seen = zip(*(self._family(node) for _, node in level), strict=True)
             counts += seen
-            splits = np.argwhere(self._random.random((len(level), self._k)) >= stops).tolist()
-            level = [((*level[parent][0], older), children[parent][older]) for parent, older in splits]
-        weights = self._random.standard_gamma(np.concatenate(counts or [self._root_counts]) + 1 / 2)
-        return self._chain(tuple(inner)), weights / weights.sum(axis=1, keepdims=True)
+            children = np.array(families)
+            stops = self._posterior.stop_probabilities(children, len(inner[-1]) + 1)
+            splits = (self._random.random(stops.shape) >= stops) & (self._is_exact | (children != UNSEEN))
+            level = [
+                ((*level[at][0], older), children[at, older]) for at, older in np.argwhere(splits).tolist()
+            ]
+        return tuple(inner), np.concatenate(counts or [self._root_counts])
 
-    def _find_family(self, node: int, depth: int) -> tuple[list[int], Floats, Floats]:
-        """Return a node's children, their probabilities of stopping, and their counts."""
+    def _parameters(self, counts: Floats) -> Floats:
+        alpha, bonus = self._posterior.alpha, self._posterior.bonus
+        shapes = counts + alpha
+        if bonus:
+            whole, places = np.unique(counts[counts > 0].astype(np.int64), return_inverse=True)
+            gains = np.zeros_like(counts)
+            gains[counts > 0] = (log_rising(alpha + bonus, whole) - log_rising(alpha, whole))[places]
+            favourites = (softmax(gains).cumsum(axis=1)[:, :-1] < self._random.random((len(gains), 1))).sum(
+                axis=1
+            )
+            shapes[np.arange(len(shapes)), favourites] += bonus
+        # Gamma(a) is Gamma(a + 1) U^(1/a). In logarithms, that does not underflow for a small a.
+        logs = np.log(self._random.standard_gamma(shapes + 1))
+        return softmax(logs - self._random.standard_exponential(shapes.shape) / shapes)
+
+    def _find_family(self, node: int) -> tuple[Integers, Floats]:
         children = self._posterior.children(node)
-        stops = self._posterior.stop_probabilities(children, depth + 1)
-        return children.tolist(), stops, self._counts(children.tolist())
+        return children, self._counts(children.tolist())
 
     def _counts(self, nodes: list[int]) -> Floats:
         counts = np.zeros((len(nodes), self._k))
         for row, followers in zip(counts, map(self._posterior.followers, nodes), strict=True):
             row[list(followers)] = list(followers.values())
         return counts
-
-
-class _Chain:
-    """A tree source as a Markov chain, given the tree's inner nodes.
-
-    A leaf and the next symbol need not determine the next leaf. They do once every substring of an inner
-    node is an inner node, so leaves are split until then. The new leaves are the states.
-    """
-
-    def __init__(self, inner: Sequence[Context], k: int) -> None:
-        places = {context: place for place, context in enumerate(inner)}
-        closed = set(inner)
-        for context in inner:
-            while context and (context := context[1:]) not in closed:
-                closed.add(context)
-            _check_size(len(closed), k)
-        # Node 0 is the root. The children of the i-th inner node are the nodes i k + 1 to i k + k.
-        order = sorted(closed, key=len)
-        first_child = {context: index * k + 1 for index, context in enumerate(order)}
-        nodes = np.array(
-            [first_child[context[:-1]] + context[-1] if context else 0 for context in order], int
-        )
-        children = np.zeros(len(order) * k + 1, np.int64)  # the first, or 0 for a state
-        children[nodes] = list(first_child.values())
-        given = np.array([places.get(context, -1) for context in order])[:, None]
-        successors, row_of = np.zeros((len(children), k), np.int64), np.zeros_like(children)
-        older = np.arange(k)
-        successors[0] = older + 1 if inner else 0
-        for start, end in itertools.pairwise([0, *itertools.accumulate(Counter(map(len, order)).values())]):
-            level, below = nodes[start:end], slice(start * k + 1, end * k + 1)
-            shorter = successors[level][:, None]
-            successors[below] = np.where(
-                children[shorter], children[shorter] + older[:, None], shorter
-            ).reshape(-1, k)
-            row_of[below] = np.where(
-                given[start:end] < 0, row_of[level, None], given[start:end] * k + older
-            ).ravel()
-        is_state = children == 0
-        self._row_of = row_of[is_state]
-        self.successors: Integers = (is_state.cumsum() - 1)[successors[is_state]]
-
-    def entropy_rate(self, parameters: Floats) -> float:
-        """`parameters` has a row for each child of each inner node, or else one for the root."""
-        entropies = -(parameters * np.log(np.where(parameters > 0, parameters, 1))).sum(axis=1)
-        return float(self._stationary(parameters[self._row_of]) @ entropies[self._row_of]) + 0.0
-
-    def _stationary(self, rows: Floats) -> Floats:
-        """Solve p - p P + sum(p) u = u for the uniform u, which says that p P = p and that sum(p) = 1."""
-        size = len(rows)
-        uniform = np.full(size, 1 / size)
-        if size > MAX_DENSE_STATES:
-            return _solve(
-                lambda p: (
-                    p - np.bincount(self.successors.ravel(), (p[:, None] * rows).ravel(), size) + p.mean()
-                ),
-                uniform,
-            )
-        cells = (self.successors * size + np.arange(size)[:, None]).ravel()
-        matrix = np.eye(size) - np.bincount(cells, rows.ravel(), size * size).reshape(size, size) + 1 / size
-        if not rows.all() and np.linalg.matrix_rank(matrix) < size:
-            raise ValueError("the source has several stationary distributions, and so no one entropy rate")
-        return np.asarray(np.linalg.solve(matrix, uniform), np.float64)
-
-
-def _solve(product: Callable[[Floats], Floats], target: Floats) -> Floats:
-    from scipy.sparse.linalg import LinearOperator, bicgstab, gcrotmk
-
-    matrix = LinearOperator((len(target), len(target)), product, dtype=np.float64)
-    for solver in (bicgstab, gcrotmk):  # the first is faster, but can break down
-        solution, failed = solver(matrix, target, target, rtol=SOLVER_TOLERANCE, maxiter=1000)
-        if not failed:
-            return np.asarray(solution)
-    raise TooLargeError(f"a source of {len(target):,} states mixes too slowly to be solved; {ADVICE}")
-
-
-def _check_size(inner: int, k: int) -> None:
-    if inner * k * k > MAX_TRANSITIONS:
-        raise TooLargeError(f"a tree has over {MAX_TRANSITIONS:,} transitions; {ADVICE}")

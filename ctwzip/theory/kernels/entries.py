@@ -6,14 +6,15 @@ from numba import types
 from ctwzip.coding.binary import Coder, finish_encoder, start_decoder, start_encoder
 from ctwzip.native.jit import BYTES, INTS, LONGS, NUMBER, Array, Entry, group, kernel
 from ctwzip.theory.kernels import weighting
+from ctwzip.theory.kernels.copying import follow_copies
 from ctwzip.theory.kernels.layout import COUNTER, DECODE, FINISH, HEADER, NODE, START_DECODER, START_ENCODER
 from ctwzip.theory.kernels.replay import replay_stretch
 from ctwzip.theory.kernels.symbol_coder import code_symbol
-from ctwzip.theory.kernels.trie import Trie, add_strings, move_slots
+from ctwzip.theory.kernels.trie import TrieArrays, add_strings, move_slots
 
 DOUBLES = types.float64[::1]
 HEADERS = numba.from_dtype(HEADER)[::1]
-TRIE = group(Trie(HEADERS, numba.from_dtype(NODE)[::1], LONGS, LONGS, LONGS))
+TRIE = group(TrieArrays(HEADERS, numba.from_dtype(NODE)[::1], LONGS, LONGS, LONGS))
 
 
 def learn() -> Entry:
@@ -28,13 +29,21 @@ def forecast() -> Entry:
     return Entry(weighting.forecast, (TRIE, LONGS, DOUBLES, NUMBER))
 
 
+def spread() -> Entry:
+    return Entry(weighting.spread, (TRIE, LONGS, DOUBLES, DOUBLES, DOUBLES, DOUBLES))
+
+
+def copy() -> Entry:
+    return Entry(follow_copies, (LONGS, LONGS, NUMBER, LONGS, DOUBLES, DOUBLES))
+
+
 def rebuild() -> Entry:
     return Entry(add_strings, (TRIE, LONGS, LONGS))
 
 
 def replay() -> Entry:
     counters = numba.from_dtype(COUNTER)[::1]
-    return Entry(replay_stretch, (HEADERS, INTS, INTS, counters, NUMBER, NUMBER, NUMBER, DOUBLES))
+    return Entry(replay_stretch, (HEADERS, INTS, INTS, counters, NUMBER, LONGS, DOUBLES))
 
 
 def rehash() -> Entry:

@@ -40,9 +40,15 @@ HEADER = np.dtype(
         ("known", np.int64),  # symbols of context so far, up to `depth`
         ("prior_odds", np.float64),
         ("prior_scale", np.int64),
+        ("alpha", np.float64),  # what the estimator adds to each count
     ]
 )
 ROOT = 0  # the empty string; it extends no other, so a search returns it for "not found"
+START = -1  # stands for each symbol before a sequence began: part of contexts, but never predicted
+RESTART = -2  # in a list of symbols: another sequence begins, and the next `depth` symbols are its past
 BIG = 2.0**256
 
 START_ENCODER, ENCODE, FINISH, START_DECODER, DECODE = range(5)  # what the coder's entry is to do
+
+COPIES = 8  # places that `follow_copies` may be copying from at one time
+FIDELITIES = (1.0, 0.99, 0.9, 0.6)  # the chances that a symbol of a copy is copied, and not drawn afresh

@@ -20,16 +20,9 @@ def fresh(header: Any, counter: Any, number: int) -> Any:
 
 @kernel
 def replay_stretch(
-    headers: Array,
-    strings: Array,
-    depths: Array,
-    counters: Array,
-    number: int,
-    first: int,
-    step: int,
-    out: Array,
+    headers: Array, strings: Array, depths: Array, counters: Array, number: int, rows: Array, out: Array
 ) -> int:
-    """Learn the symbols at first, first + step, ... with an empty tree, and write the probability of each.
+    """Learn the symbols at `rows` with an empty tree, and write the probability of each.
 
     Row t of `strings` numbers those that end before symbol t, by length: its contexts. The next row has
     the same strings with symbol t added, one column further on.
@@ -37,8 +30,7 @@ def replay_stretch(
     header = headers[0]
     width = header.depth + 2
     for index in range(len(out)):
-        position = first + step * index
-        later = first + step * min(index + AHEAD, len(out) - 1)
+        position, later = rows[index], rows[min(index + AHEAD, len(out) - 1)]
         for depth in range(min(CACHED_DEPTH, depths[later] // 2), depths[later] + 1):
             prefetch(counters, strings[later * width + depth])
             prefetch(counters, strings[(later + 1) * width + depth + 1])
@@ -46,6 +38,6 @@ def replay_stretch(
         for depth in range(depths[position], -1, -1):
             context = fresh(header, counters[strings[position * width + depth]], number)
             follower = fresh(header, counters[strings[(position + 1) * width + depth + 1]], number)
-            weighted = weigh(context, follower, header.k, depth == depths[position], weighted)
+            weighted = weigh(header, context, follower, depth == depths[position], weighted)
         out[index] = weighted
     return 0

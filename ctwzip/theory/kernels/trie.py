@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ctwzip.native.jit import Array, kernel, prefetch
-from ctwzip.theory.kernels.layout import LINKS, ROOT
+from ctwzip.theory.kernels.layout import LINKS, ROOT, START
 
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 TAG_BITS = 31
 NUMBER_MASK = (1 << 32) - 1
 
 
-class Trie(NamedTuple):
+class TrieArrays(NamedTuple):
     header: Array  # one record
     nodes: Array
     slots: Array  # a tag above a node's 32-bit number, or zero; a power of two of them, at most half full
@@ -32,7 +32,7 @@ def home_of(tag: int, slots: Array) -> int:
 
 
 @kernel
-def slot_of(trie: Trie, prefix: int, symbol: int) -> int:
+def slot_of(trie: TrieArrays, prefix: int, symbol: int) -> int:
     """Return the node's slot, or the free one where it belongs."""
     tag = tag_of(prefix, symbol)
     slot = home_of(tag, trie.slots)
@@ -46,16 +46,16 @@ def slot_of(trie: Trie, prefix: int, symbol: int) -> int:
 
 
 @kernel
-def find(trie: Trie, prefix: int, symbol: int) -> int:
+def find(trie: TrieArrays, prefix: int, symbol: int) -> int:
     """Return the node, or ROOT if there is none."""
     linked: int = trie.nodes[prefix].links[symbol % LINKS]
-    if linked == ROOT or trie.header[0].k <= LINKS or trie.nodes[linked].newest == symbol:
+    if linked == ROOT or trie.header[0].k < LINKS or trie.nodes[linked].newest == symbol:
         return linked
     return int(trie.slots[slot_of(trie, prefix, symbol)] & NUMBER_MASK)
 
 
 @kernel
-def add(trie: Trie, prefix: int, symbol: int, parent: int) -> int:
+def add(trie: TrieArrays, prefix: int, symbol: int, parent: int) -> int:
     header, shorter = trie.header[0], trie.nodes[prefix]
     number: int = header.size
     header.size += 1
@@ -72,7 +72,7 @@ def add(trie: Trie, prefix: int, symbol: int, parent: int) -> int:
 
 
 @kernel
-def has_room(trie: Trie) -> bool:
+def has_room(trie: TrieArrays) -> bool:
     """Whether a whole new path would fit."""
     header = trie.header[0]
     needed = header.depth + 1
@@ -80,7 +80,7 @@ def has_room(trie: Trie) -> bool:
 
 
 @kernel
-def extend_path(trie: Trie, symbol: int) -> None:
+def extend_path(trie: TrieArrays, symbol: int) -> None:
     """Fill `next_path`, adding the strings that are new."""
     for depth in range(trie.header[0].known + 1):
         node = find(trie, trie.path[depth], symbol)
@@ -90,13 +90,13 @@ def extend_path(trie: Trie, symbol: int) -> None:
 
 
 @kernel
-def advance(trie: Trie) -> None:
+def advance(trie: TrieArrays) -> None:
     for depth in range(trie.header[0].known + 1):
         trie.path[depth] = trie.next_path[depth]
 
 
 @kernel
-def follow(trie: Trie, symbol: int) -> None:
+def follow(trie: TrieArrays, symbol: int) -> None:
     """Move `path` on without adding a string. It then ends at the longest context that has occurred."""
     header = trie.header[0]
     header.known = min(header.known + 1, header.depth)
@@ -107,14 +107,16 @@ def follow(trie: Trie, symbol: int) -> None:
 
 
 @kernel
-def add_strings(trie: Trie, prefixes: Array, symbols: Array) -> int:
+def add_strings(trie: TrieArrays, prefixes: Array, symbols: Array) -> int:
     """Add strings from a file while there is room. Return how many, or -1 at one that cannot come next."""
     header = trie.header[0]
     for index in range(len(prefixes)):
         if not has_room(trie):
             return index
         prefix, symbol = prefixes[index], symbols[index]
-        if not (0 <= prefix < header.size and 0 <= symbol < header.k):
+        if not (0 <= prefix < header.size and START <= symbol < header.k):
+            return -1
+        if symbol == START and prefix != ROOT and trie.nodes[prefix].newest != START:
             return -1
         parent = ROOT if prefix == ROOT else find(trie, trie.nodes[prefix].parent, symbol)
         is_orphan = prefix != ROOT and parent == ROOT
@@ -125,7 +127,7 @@ def add_strings(trie: Trie, prefixes: Array, symbols: Array) -> int:
 
 
 @kernel
-def look_ahead(trie: Trie, symbol: int) -> None:
+def look_ahead(trie: TrieArrays, symbol: int) -> None:
     """Start to fetch the nodes that `symbol` leads to from `next_path`: the deep ones are seldom in cache."""
     for depth in range(trie.header[0].known + 1):
         prefetch(trie.nodes, trie.nodes[trie.next_path[depth]].links[symbol % LINKS])

@@ -15,6 +15,7 @@ from ctwzip.theory.checks import Floats, Integers, Symbols
 from ctwzip.theory.numerics import log
 
 MAX_SAMPLE = 1 << 28
+MAX_FORECASTS = 1 << 27  # probabilities; they take 1 GiB
 
 
 @runtime_checkable
@@ -32,22 +33,16 @@ class BasePredictor(ABC):
     """The base of the library's predictors, which can also learn a whole sequence at once."""
 
     k: int
-    _labelled: Alphabet | None = None
+    _alphabet: Alphabet
 
     def _adopt(self, alphabet: Alphabet) -> None:
-        self.k = alphabet.k
-        if alphabet.labels is not None:
-            self._labelled = alphabet
+        self._alphabet, self.k = alphabet, alphabet.k
 
     def _adopt_labels(self, labels: SizeOrLabels | None, k: int) -> None:
         """For a predictor whose parameters give the alphabet's size."""
         self._adopt(Alphabet(k if labels is None else labels))
         if self.k != k:
             raise ValueError(f"the alphabet has {self.k} labels, where {k} are needed")
-
-    @property
-    def _alphabet(self) -> Alphabet:
-        return self._labelled or Alphabet(self.k)
 
     @property
     def alphabet(self) -> Sequence[Any]:
@@ -64,7 +59,7 @@ class BasePredictor(ABC):
 
     def update(self, symbol: Any) -> None:
         """Learn that `symbol` came next."""
-        number = self._labelled.number(symbol) if self._labelled else checks.symbol(symbol, self.k)
+        number = self._alphabet.number(symbol)
         self._check_room(1)
         self._update(number)
 
@@ -82,6 +77,10 @@ class BasePredictor(ABC):
     def _forecasts(self, symbols: Integers) -> Floats:
         """Learn valid `symbols`, and return the forecast before each, in rows."""
         return _forecast_step_by_step(self, symbols)
+
+    def _experience(self) -> float:
+        """Return how many symbols the forecasts rest on, if they may be too sure for that."""
+        return math.inf
 
     def _frozen(self) -> "BasePredictor | None":
         """Return a predictor that goes on from here but learns nothing, if there is such a thing."""
@@ -120,15 +119,12 @@ def forecast(predictor: Predictor, k: int | None = None) -> Floats:
 def alphabet_of(predictor: Predictor) -> Alphabet:
     if not isinstance(predictor, Predictor) or isinstance(predictor, type):
         raise TypeError(f"a predictor is an object with predict() and update(symbol), not {predictor!r}")
-    if isinstance(predictor, BasePredictor) and predictor._labelled:
-        return predictor._labelled
-    return Alphabet(predictor.k if has_fast_path(predictor) else len(forecast(predictor)))
+    return predictor._alphabet if isinstance(predictor, BasePredictor) else Alphabet(len(forecast(predictor)))
 
 
 def feed(predictor: Predictor, number: int) -> None:
     """Update any predictor with the symbol of this number."""
-    labelled = predictor._labelled if isinstance(predictor, BasePredictor) else None
-    predictor.update(labelled.label(number) if labelled else number)
+    predictor.update(predictor._alphabet.label(number) if isinstance(predictor, BasePredictor) else number)
 
 
 def check_room(predictor: Predictor, steps: int) -> None:

@@ -154,14 +154,17 @@ class Conditionals(Mapping[Context, Floats]):
 
 
 def tree_contexts(history: Integers, k: int, leaves: list[Context]) -> Integers:
-    """Return the index of the leaf that each symbol follows. The history starts with a full context."""
+    """Return the index of the leaf that each symbol follows. The history starts with a full context.
+
+    Where a sequence's beginning, a negative number, cuts the context short, the index is an inner node's.
+    """
     depth = max(map(len, leaves))
     inner = sorted(inner_nodes(leaves))
     number = {context: index for index, context in enumerate(leaves + inner)}
     children = np.array([[number[(*context, symbol)] for symbol in range(k)] for context in inner])
     nodes = np.full(len(history) - depth, number[()])
     for lag in range(1, depth + 1):
-        descending = np.flatnonzero(nodes >= len(leaves))
+        descending = np.flatnonzero((nodes >= len(leaves)) & (history[depth - lag : -lag] >= 0))
         nodes[descending] = children[nodes[descending] - len(leaves), history[descending + depth - lag]]
     return nodes
 

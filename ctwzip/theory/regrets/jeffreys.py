@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ctwzip.theory import checks
+from ctwzip.theory.alphabet import Alphabet
 from ctwzip.theory.checks import Floats, Integers, Symbols
 from ctwzip.theory.numerics import log, log_sum_exp, softmax
 from ctwzip.theory.predictors.base import BasePredictor, step_by_step
@@ -143,7 +144,8 @@ class JeffreysMixture(BasePredictor):
     """
 
     def __init__(self, family: Family) -> None:
-        self.family, self.k = family, family.k
+        self.family = family
+        self._adopt(Alphabet(family.k))
         self._grid = _Grid(family)
         self._counts = np.zeros(self.k, np.int64)
 
@@ -182,7 +184,7 @@ class _Grid:
 
     def __init__(self, family: Family) -> None:
         self._family = family
-        self._adopt([self._patch(cell) for cell in family._cells])
+        self._use([self._patch(cell) for cell in family._cells])
 
     def resolve(self, counts: Integers) -> Floats:
         """Split the cells that are near the peak and too wide for it; return each node's log likelihood."""
@@ -195,7 +197,7 @@ class _Grid:
             patches = [patch for index, patch in enumerate(self._patches) if index not in axes]
             for index, axis in axes.items():
                 patches += map(self._patch, halve(self._family._density, self._patches[index].cell, axis))
-            self._adopt(patches)
+            self._use(patches)
 
     def _axes_to_split(self, log_likelihoods: Floats) -> dict[int, int]:
         peak = log_likelihoods.max()
@@ -216,7 +218,7 @@ class _Grid:
     def _patch(self, cell: Cell) -> _Patch:
         return _Patch(cell, self._family._probabilities(cell.points))
 
-    def _adopt(self, patches: list[_Patch]) -> None:
+    def _use(self, patches: list[_Patch]) -> None:
         self._patches = patches
         self.points = np.concatenate([patch.cell.points for patch in patches])
         self.log_masses = log(np.concatenate([patch.cell.masses for patch in patches]))

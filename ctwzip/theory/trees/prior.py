@@ -1,4 +1,7 @@
-"""The prior over context trees: each node above full depth is a leaf with the probability `stop`."""
+"""CTW's prior. Each node above full depth is a leaf with the probability `stop`.
+
+A leaf's probabilities are Dirichlet with the parameter `alpha`, which is thus added to each count.
+"""
 
 import math
 from typing import Literal, NamedTuple, TypeAlias
@@ -11,6 +14,9 @@ from ctwzip.theory.kernels.layout import BIG
 from ctwzip.theory.numerics import log
 
 Stop: TypeAlias = float | Literal["bct"]
+Alpha: TypeAlias = float | Literal["auto"]
+KT_ALPHA = 0.5
+MIN_ALPHA, MAX_ALPHA = 1e-12, 1e12  # keeps the ratio of two estimates far inside a node's range of odds
 CERTAIN_SCALE = 1 << 30  # stands for infinite odds: no sequence can bring it back to zero
 
 
@@ -20,6 +26,19 @@ def checked_stop(stop: Stop) -> Stop:
     if isinstance(stop, str) or not 0 <= stop <= 1:
         raise ValueError(f"stop is a probability, from 0 to 1, or 'bct', not {stop!r}")
     return float(stop)
+
+
+def checked_alpha(alpha: Alpha) -> float:
+    if isinstance(alpha, str) or not MIN_ALPHA <= alpha <= MAX_ALPHA:
+        raise ValueError(f"alpha must be a number from {MIN_ALPHA:g} to {MAX_ALPHA:g}, not {alpha!r}")
+    return float(alpha)
+
+
+def usual_alpha(alpha: Alpha | None, is_published: bool) -> Alpha:
+    """The published conventions for the start of a sequence come with KT's estimator."""
+    if alpha is None:
+        return KT_ALPHA if is_published else "auto"
+    return alpha if alpha == "auto" else checked_alpha(alpha)
 
 
 class TreePrior(NamedTuple):

@@ -139,7 +139,7 @@ class Ranking:
                 alphabet.spell(leaf): dict(zip(alphabet.spell(seen), seen.values(), strict=True))
                 for leaf, seen in counts.items()
             }
-        parameters = Conditionals(alphabet, counts, 0.5)
+        parameters = Conditionals(alphabet, counts, self._posterior.alpha)
         return Tree(list(counts), parameters, counts, outline.log_prior, outline.log_posterior)
 
     def trees(self, alphabet: Alphabet) -> list[Tree]:

@@ -3,6 +3,7 @@
 Only counts are kept. The weights follow from them, and nothing in a file is trusted to index an array.
 """
 
+import itertools
 import json
 import os
 import zipfile
@@ -13,15 +14,17 @@ from typing import IO, Any, TypeAlias
 import numpy as np
 
 from ctwzip.errors import CorruptError, UnsupportedError
+from ctwzip.theory import checks
 from ctwzip.theory.checks import Integers
+from ctwzip.theory.kernels.layout import START
 from ctwzip.theory.trees.ctw import CTW
 from ctwzip.theory.trees.posterior import TreePosterior
-from ctwzip.theory.trees.prior import scaled_odds
+from ctwzip.theory.trees.prior import KT_ALPHA, checked_alpha
 from ctwzip.theory.trees.trie import MAX_NODES
 
 File: TypeAlias = str | os.PathLike[str] | IO[bytes]
 
-FORMAT, VERSION = "ctwzip model", 1
+FORMAT, VERSION = "ctwzip model", 2
 COLUMNS = ("prefix", "newest", "count")  # of the trie's nodes
 MAX_MEMBER_SIZE = 8 * MAX_NODES + 4096
 MAX_COUNT = 1 << 53  # sums of counts pass through floats
@@ -46,7 +49,8 @@ def write(model: CTW, file: File, details: Mapping[str, Any]) -> None:
     if not all(isinstance(label, str | int | float) for label in labels or ()):
         raise TypeError("only labels that are strings or numbers can be saved")
     settings = {"format": FORMAT, "version": VERSION, "alphabet": labels or model.k, "depth": model.depth}
-    settings |= {"stop": model.stop, "context": model._trie.context(), "details": details}
+    settings |= {"stop": model.stop, "alpha": model.alpha, "padded": model.padded}
+    settings |= {"context": model._trie.context(), "details": details}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         with archive.open("settings.json", "w") as member:
             member.write(json.dumps(settings).encode())
@@ -64,11 +68,16 @@ def read(file: File) -> tuple[CTW, dict[str, Any]]:
             settings = json.loads(archive.read("settings.json"))
             if settings["format"] != FORMAT:
                 raise ValueError("it has another format")
-            if settings["version"] != VERSION:
+            if settings["version"] == 1:
+                settings |= {"alpha": KT_ALPHA, "padded": True}
+            elif settings["version"] != VERSION:
                 raise UnsupportedError("this model was saved by a newer ctwzip")
             columns = [_column(archive, name) for name in COLUMNS]
-        model = CTW(settings["alphabet"], settings["depth"], settings["stop"])
-        return _filled(model, columns, settings["context"]), dict(settings["details"])
+        model = CTW(
+            settings["alphabet"], settings["depth"], settings["stop"], padded=bool(settings["padded"])
+        )
+        _fill(model, columns, checked_alpha(settings["alpha"]), settings["context"])
+        return model, dict(settings["details"])
     except MALFORMED as error:
         raise CorruptError(f"not a saved model, or a damaged one: {error}") from None
 
@@ -76,18 +85,20 @@ def read(file: File) -> tuple[CTW, dict[str, Any]]:
 def widened(model: CTW, labels: Sequence[Any]) -> CTW:
     """Return the model that the same data would have given, had its alphabet gone on with these labels."""
     columns = [model._trie.nodes()[name][1:].astype(np.int64) for name in COLUMNS]
-    return _filled(CTW([*model.alphabet, *labels], model.depth, model.stop), columns, model._trie.context())
+    wider = CTW([*model.alphabet, *labels], model.depth, model.stop, padded=model.padded)
+    _fill(wider, columns, model.alpha, model._trie.context())
+    return wider
 
 
-def _filled(model: CTW, columns: list[Integers], context: list[int]) -> CTW:
+def _fill(model: CTW, columns: list[Integers], alpha: float, context: list[int]) -> None:
     prefixes, newest, counts = columns
     if counts.min(initial=0) < 0 or counts.sum(dtype=float) > MAX_COUNT:
         raise ValueError("a count is out of range")
     model._trie.rebuild(prefixes, newest, counts)
-    posterior, nodes = TreePosterior(model._trie), model._trie.nodes()
-    nodes["odds"][posterior.repeated], nodes["scale"][posterior.repeated] = scaled_odds(posterior.log_odds)
-    model.restart(model.alphabet[number] for number in context)
-    return model
+    posterior = TreePosterior(model._trie).under(alpha)
+    model._trie.reweigh(alpha, posterior.repeated, posterior.log_odds)
+    known = checks.symbols(itertools.dropwhile(lambda number: number == START, context), model.k)
+    model.restart(model._alphabet.spell(known.tolist()))
 
 
 def _column(archive: zipfile.ZipFile, name: str) -> Integers:

@@ -18,7 +18,7 @@ class Tree:
     leaves: list[Context]
     """In lexicographic order, those never visited included. The root alone is `[()]`."""
     parameters: Mapping[Context, Floats] = field(repr=False)
-    """For each leaf, the posterior mean distribution of the next symbol: the KT estimate."""
+    """For each leaf, the posterior mean distribution of the next symbol: its counts plus alpha."""
     counts: Mapping[Context, Mapping[Any, int]] = field(repr=False)
     """For each leaf, the symbols that have followed it, and how often."""
     log_prior: float

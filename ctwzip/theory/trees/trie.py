@@ -1,6 +1,7 @@
 """The memory of `CTW` and `Markov`: a node for each string seen, in arrays that grow."""
 
 import copy
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,31 +9,30 @@ from numpy.typing import NDArray
 
 from ctwzip.theory.checks import Floats, Integers, TooLargeError
 from ctwzip.theory.compiled import ArrayKernel
-from ctwzip.theory.kernels.layout import HEADER, NODE, ROOT
-from ctwzip.theory.trees.prior import Stop, TreePrior
+from ctwzip.theory.kernels.layout import HEADER, NODE, ROOT, START
+from ctwzip.theory.trees.prior import Stop, TreePrior, scaled_odds
 
 FIRST_NODES = 64
 GROWTH = 4  # pages cost nothing until they are touched, and copying touches them
 MAX_NODES = 1 << 26  # 4 GiB
+SETTLED = 1e-13  # a distribution that moves less than this in a step is stationary
 STEPS_PER_CALL = 1 << 21  # symbols x depths; Python sees Ctrl-C only between calls
 
 LEARN, PREDICT, REHASH = ArrayKernel("learn"), ArrayKernel("predict"), ArrayKernel("rehash")
-FORECAST, REBUILD = ArrayKernel("forecast"), ArrayKernel("rebuild")
+FORECAST, REBUILD, SPREAD = ArrayKernel("forecast"), ArrayKernel("rebuild"), ArrayKernel("spread")
 
 
 class ContextTrie:
     """Its depth is the length of `past`. `kernels.weighting` has the recursion."""
 
-    _is_frozen = False
-
-    def __init__(self, k: int, stop: Stop, past: Integers) -> None:
-        self.k, self.stop, self.depth = k, stop, len(past)
+    def __init__(self, k: int, stop: Stop, alpha: float, past: Integers) -> None:
+        self.k, self.stop, self.alpha, self.depth, self._is_frozen = k, stop, alpha, len(past), False
         self._clear()
         self.learn(past)
 
     def _clear(self) -> None:
         odds, scale = TreePrior.of(self.stop, self.k).odds()
-        self._header = np.array([(self.k, self.depth, 1, 0, 0, odds, scale)], HEADER)
+        self._header = np.array([(self.k, self.depth, 1, 0, 0, odds, scale, self.alpha)], HEADER)
         self._nodes = np.zeros(FIRST_NODES, NODE)
         self._nodes["odds"][ROOT], self._nodes["scale"][ROOT] = odds, scale
         self._slots = np.zeros(2 * FIRST_NODES, np.int64)
@@ -72,6 +72,24 @@ class ContextTrie:
         self._run(FORECAST, (self.depth + 1) * self.k, symbols, rows, options=(self._is_frozen,))
         return rows
 
+    def ahead(self) -> Iterator[Floats]:
+        """Yield the forecasts of the next symbol, the one after, and so on, summed over those between."""
+        view, row = self.frozen_view(), np.empty(self.k)
+        chances = np.zeros(len(self.nodes()))
+        chances[self._path[self._header["known"][0]]] = 1
+        while True:
+            total, later, contexts = np.zeros(self.k), np.zeros_like(chances), np.flatnonzero(chances)
+            SPREAD.run(*view._arrays(), contexts, chances[contexts], row, total, later)
+            yield total
+            while np.abs(later - chances).sum() < SETTLED:
+                yield total
+            chances = later
+
+    def reweigh(self, alpha: float, contexts: Integers, log_odds: Floats) -> None:
+        """Take another alpha, with the odds that the counts give these contexts under it."""
+        self.alpha = self._header["alpha"] = alpha
+        self._nodes["odds"][contexts], self._nodes["scale"][contexts] = scaled_odds(log_odds)
+
     def rebuild(self, prefixes: Integers, newest: Integers, counts: Integers) -> None:
         """Replace all nodes but the root by those with these fields. Odds and context remain to be set."""
         if not len(prefixes) == len(newest) == len(counts):
@@ -82,7 +100,8 @@ class ContextTrie:
         nodes["count"][1:] = counts
         nodes["total"] = np.bincount(prefixes, counts, len(nodes))
         inner = (nodes["length"] > 0) & (nodes["length"] <= self.depth)
-        if (np.bincount(nodes["parent"], nodes["count"], len(nodes)) != nodes["count"])[inner].any():
+        differ = np.bincount(nodes["parent"], nodes["count"], len(nodes)) != nodes["count"]
+        if differ[inner].any() or counts[newest == START].any():
             raise ValueError("its counts do not add up")
 
     def _run(

@@ -1,4 +1,4 @@
-"""`segment`, `entropy`, `score`, `directed` and `distance`, and pooled sequences, run as a user would."""
+"""`predict`, `segment`, `entropy`, `score`, `directed` and `distance`, run as a user would."""
 
 import csv
 import json
@@ -44,7 +44,8 @@ def test_pooled_sequences_start_afresh(found, tmp_path):
         (213 / 524288, 143 / 213)
     )
     rows = {
-        row["name"]: row for row in found("analyze groups.csv --group who --depth 1 --order 1")["predictors"]
+        row["name"]: row
+        for row in found("analyze groups.csv --group who --depth 1 --order 1 --past zeros")["predictors"]
     }
     assert math.exp(-rows["CTW depth 1"]["log_loss_nats"]) == pytest.approx(455 / 16777216)
     best = -math.log2((3 / 7) ** 3 * (4 / 7) ** 4 * (2 / 6) ** 2 * (4 / 6) ** 4)
@@ -72,21 +73,25 @@ def test_entropy(found):
 
 
 def test_the_three_ways_to_a_model_agree(found, tmp_path):
-    model = theory.CTW("abc", 3)
+    model = theory.CTW("abc", 3, padded=False)
     theory.log_loss(model, NORMAL)
-    expected = theory.score(model, FAULTY, frozen=True)
-    lines = [
-        "faulty --train normal --depth 3 --save model",
-        "faulty --model model",
-        "both --split 0.75 --depth 3",
+    model.fit_alpha()
+    continued = theory.score(model, FAULTY, frozen=True)
+    model.restart()
+    separate = theory.score(model, FAULTY, frozen=True)
+    cases = [
+        ("faulty --train normal --depth 3 --save model", 0, separate),
+        ("faulty --model model --continues", 0, continued),
+        ("both --split 0.75 --depth 3", 600, continued),
     ]
-    for line, offset in zip(lines, (0, 0, 600), strict=True):
+    for line, offset, expected in cases:
         result = found(f"score {line} --frozen --window 10 --forecasts out.csv -f")
         assert (result["log_loss_nats"], result["errors"]) == (
             pytest.approx(expected.log_loss),
             expected.errors,
         )
         assert result["stretches"][0]["start"] - offset == pytest.approx(100, abs=2)
+        assert [each["unusual"] for each in result["stretches"]] == [True] + [False] * 4
         rows = list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))[1:]
         assert (rows[0][1], "".join(row[2] for row in rows)) == (str(offset), FAULTY)
         assert np.array([row[5:] for row in rows], float) == pytest.approx(expected.forecasts)
@@ -96,7 +101,7 @@ def test_a_new_symbol_joins_the_alphabet(found, tmp_path):
     (tmp_path / "new").write_text("abc!abc")
     model = theory.CTW("abc!", 3, "bct")
     theory.log_loss(model, NORMAL)
-    result = found("score new --train normal --depth 3 --stop bct")
+    result = found("score new --train normal --depth 3 --stop bct --past zeros")
     assert (result["new_symbols"], result["log_loss_nats"]) == (
         ["!"],
         pytest.approx(theory.log_loss(model, "abc!abc")),
@@ -110,14 +115,51 @@ def test_a_saved_model_brings_its_bins_and_its_past(found):
 
 
 def test_directed(found):
-    there, back = found("directed table.csv --column 2 --column echo --depth 1 --group trial")["directions"]
-    expected = theory.directed_information(NORMAL, NORMAL[-1] + NORMAL[:-1], 1, lengths=[100] * 6)
+    there, back = found(
+        "directed table.csv --column 2 --column echo --depth 1 --group trial --surrogates 39"
+    )["directions"]
+    expected = theory.directed_information(
+        NORMAL, NORMAL[-1] + NORMAL[:-1], 1, lengths=[100] * 6, surrogates=0
+    )
     assert (there["to"], there["rate_nats"], back["rate_nats"]) == (
         "echo",
         pytest.approx(expected.forward[3]),
         pytest.approx(expected.backward[3]),
     )
-    assert there["rate_bits"] > 3 * back["rate_bits"]
+    assert there["rate_bits"] > 3 * there["baseline_bits"] and there["p_value"] < 0.05 < back["p_value"]
+
+
+def test_predict(found, run, tmp_path):
+    ahead = found("predict normal --depth 2 --steps 3 --simulate 400 --seed 5 --save model")
+    moves, last = np.array([[0.1, 0.8, 0.1], [0.1, 0.1, 0.8], [0.8, 0.1, 0.1]]), "abc".index(NORMAL[-1])
+    expected = [np.linalg.matrix_power(moves, steps)[last] for steps in (1, 2, 3)]
+    assert np.array(ahead["probabilities"]) == pytest.approx(np.array(expected), abs=0.08)
+    simulation = "".join(ahead["simulation"])
+    assert sum(map(simulation.count, ["ab", "bc", "ca"])) == pytest.approx(320, abs=40)
+    assert simulation in run("predict", "--model", "model", "--simulate", "400", "--seed", "5")
+    (tmp_path / "recent").write_text("b")
+    assert found("predict recent --model model")["probabilities"][0] == pytest.approx(moves[1], abs=0.06)
+
+
+def test_rows_keep_their_positions_and_labels(found, tmp_path):
+    values = [*np.where(np.arange(100) % 10 == 3, -999, RANDOM.integers(2, size=100)), *[2] * 60]
+    (tmp_path / "gaps.csv").write_text("day,x\n" + "".join(f"d{n},{x}\n" for n, x in enumerate(values)))
+    reading = "gaps.csv --label day --missing -999 --ambiguous restart --depth 2"
+    changes = found(f"segment {reading}")
+    assert (changes["change_points"], changes["change_labels"]) == ([100], ["d100"])
+    assert [(each["end"], each["last_label"]) for each in changes["segments"]] == [
+        (100, "d99"),
+        (160, "d159"),
+    ]
+    worst = found(f"score {reading} --split 45 --window 1 --forecasts out.csv")["stretches"][0]
+    assert (worst["start"], worst["end"], worst["first_label"]) == (100, 101, "d100")
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    assert [(row["position"], row["label"]) for row in rows[2:4]] == [("52", "d52"), ("54", "d54")]
+
+
+def test_the_bins_of_a_split_come_from_its_training_part(found, tmp_path):
+    (tmp_path / "rising").write_text("\n".join(f"{n}.5" for n in range(100)))
+    assert found("score rising --split 40 --bins 2 --depth 1")["edges"] == [19.5]
 
 
 def test_distance(found, tmp_path):
@@ -135,8 +177,9 @@ def test_distance(found, tmp_path):
     [
         "entropy - --draws 5",
         "segment -",
+        "predict - --steps 2 --simulate 3",
         "score - --train normal",
-        "directed table.csv --column 2 --column noise --bins 2 --depth 1",
+        "directed table.csv --column 2 --column noise --bins 2 --depth 1 --surrogates 3",
         "distance table.csv --column echo --group 2",
     ],
 )
@@ -169,6 +212,8 @@ def test_curves_that_coincide_get_different_widths():
         ("score normal --split 600", 1, "on either side"),
         ("score normal --train table.csv", 1, "table.csv: it has 4 columns"),
         ("score normal --train faulty --save faulty -f", 1, "same file"),
+        ("predict", 2, "FILE, --model or both"),
+        ("tree normal --skip-lines 3-1", 2, "numbers of lines"),
         ("directed table.csv", 1, "name two"),
         ("directed normal", 1, "name two"),
         ("distance normal", 1, "only one"),

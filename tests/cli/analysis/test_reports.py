@@ -44,7 +44,7 @@ class Page(HTMLParser):
 
 
 def test_the_table_agrees_with_the_library(run):
-    found = json.loads(run("analyze", "song", "--json", "--order", "2", "--depth", "4"))
+    found = json.loads(run("analyze", "song", "--json", "--order", "2", "--depth", "4", "--past", "zeros"))
     assert (found["symbols"], found["length"], found["alphabet"]) == ("chars", 2000, ["x", "y", "z"])
 
     def members():
@@ -79,8 +79,9 @@ def test_a_file_from_windows_gives_the_same_report(run, command):
 
 def test_the_source_tree_is_found(run):
     first, second = json.loads(run("tree", "song", "--depth", "5", "--top", "2", "--json"))["trees"]
-    model = theory.CTW(3, 5)
+    model = theory.CTW(3, 5, padded=False)
     theory.log_loss(model, SYMBOLS)
+    model.fit_alpha()
     assert [first["posterior"], second["posterior"]] == pytest.approx(
         [tree.posterior for tree in model.top_trees(2)]
     )

@@ -14,6 +14,7 @@ import click
 from ctwzip.cli.messages import FAILURES, explain, on_terminal, say
 from ctwzip.cli.progress import ProgressBar
 from ctwzip.cli.signals import run_guarded
+from ctwzip.errors import CTWError
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal
 from ctwzip.files.inputs import STANDARD, STDIN_NAME
@@ -22,40 +23,42 @@ from ctwzip.native import loader
 
 if TYPE_CHECKING:
     from ctwzip.sequences import Model, Sequence
-    from ctwzip.sequences.reports.base import Report
-    from ctwzip.theory.trees.prior import Stop
+    from ctwzip.sequences.model import ModelOptions
+    from ctwzip.sequences.reports.base import Findings
+    from ctwzip.theory.trees.prior import Alpha, Stop
 
 IMAGE_FORMATS = ("png", "svg", "pdf")
+RECORD_FORMS = ("auto", "fasta", "fastq")
 MAX_NAMED_FILES = 3
 MAX_NOTES = 8
 PROGRESS_STEPS = 10_000
 
 
 @dataclass(kw_only=True)
-class Job:
+class Analysis:
     files: tuple[str, ...]
-    symbols: str
     columns: tuple[str, ...]
-    header: bool | None
-    bins: int | list[float] | None
-    record: str | None
-    pool: bool
-    group: str | None
-    ambiguous: str
-    encoding: str | None
+    reading: dict[str, Any]  # the keywords of `sequences.read`
     as_json: bool
     plot: str | None
     force: bool
     depth: int | None = None
     stop: "Stop | None" = None
     past: str | None = None
+    alpha: "Alpha | None" = None
+    saved: str | None = None
+    train: tuple[str, ...] = ()
     save: str | None = None
     html: str | None = None
     forecasts: str | None = None
-    other_inputs: tuple[str, ...] = ()
     column_count: int = 1
     _targets: dict[str, Channel] = field(default_factory=dict)
     _done: float = 0.0
+
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> "Analysis":
+        own = {name: value for name, value in given.items() if name in cls.__annotations__}
+        return cls(**own, reading={name: value for name, value in given.items() if name not in own})
 
     def __post_init__(self) -> None:
         self._check_reading()
@@ -73,18 +76,23 @@ class Job:
         self.progress = self._advance if on_terminal() else None
 
     def _check_reading(self) -> None:
-        if len(self.files) > 1 and not self.pool:
+        if len(self.files) > 1 and not self.reading["pool"]:
             raise click.UsageError(f"{len(self.files)} files were given; --pool reads several into one model")
-        if [*self.files, *self.other_inputs].count(STANDARD) > 1:
+        if [*self.files, *self.train].count(STANDARD) > 1:
             raise click.UsageError("standard input can be read only once")
         if len(self.columns) not in (0, self.column_count):
             raise click.UsageError(f"give --column {'twice' if self.column_count > 1 else 'once'}")
-        if self.record is not None and self.symbols not in ("auto", "fasta", "fastq"):
-            raise click.UsageError(f"--record is for FASTA and FASTQ, not for --symbols {self.symbols}")
+        if self.reading["record"] is not None and (form := self.reading["symbols"]) not in RECORD_FORMS:
+            raise click.UsageError(f"--record is for FASTA and FASTQ, not for --symbols {form}")
+        fitting = self.depth, self.stop, self.past, self.alpha, self.reading["bins"], self.save
+        if self.saved is not None and any(each is not None for each in fitting):
+            raise click.UsageError(
+                "--model is already fitted, so it takes no --depth, --stop, --past, --alpha, --bins or --save"
+            )
 
     @property
     def name(self) -> str:
-        names = [STDIN_NAME if file == STANDARD else file for file in self.files]
+        names = [STDIN_NAME if file == STANDARD else file for file in self.files or [str(self.saved)]]
         return (
             ", ".join(names) if len(names) <= MAX_NAMED_FILES else f"{names[0]} and {len(names) - 1:,} more"
         )
@@ -104,10 +112,10 @@ class Job:
     def read_columns(self, files: Iterable[str] | None = None, **changes: Any) -> list["Sequence"]:
         from ctwzip import sequences
 
-        sources = [Channel(0, STDIN_NAME) if file == STANDARD else file for file in files or self.files]
-        options = {
-            name: getattr(self, name) for name in sequences.reading.ReadingOptions.__annotations__
-        } | changes
+        sources: list[Any] = [
+            Channel(0, STDIN_NAME) if file == STANDARD else file for file in files or self.files
+        ]
+        options = self.reading | changes
         if self.column_count > 1:
             found = sequences.read_columns(sources, self.columns, **options)
         else:
@@ -117,19 +125,34 @@ class Job:
             self._bar.say(f"{first}: note: {note}" if len(sources) == 1 else f"note: {note}")
         return found
 
-    def settings(self, k: int) -> tuple[int, "Stop", str]:
-        """The depth, stop and past for an alphabet of this size."""
-        from ctwzip.sequences.model import default_depth
+    def read_for(self, model: "Model") -> "Sequence":
+        """Read the files as the model's own data were read."""
+        is_binary = self.reading["symbols"] == "auto" and model.form in ("bytes", "bits")
+        return self.read(symbols=model.form if is_binary else self.reading["symbols"], bins=model.edges)
+
+    def model_options(self, k: int, usual_stop: float = 0.5) -> "ModelOptions":
+        from ctwzip.sequences.model import ModelOptions, default_depth
 
         depth = default_depth(k) if self.depth is None else self.depth
-        return depth, 0.5 if self.stop is None else self.stop, self.past or "zeros"
+        return ModelOptions(
+            depth, usual_stop if self.stop is None else self.stop, self.past or "none", self.alpha
+        )
+
+    def load(self) -> "Model":
+        from ctwzip.sequences import Model
+
+        try:
+            return Model.load(str(self.saved))
+        except CTWError as error:
+            raise Refusal(str(error), self.saved) from None
 
     def fit(self, sequence: "Sequence", share: float = 1.0) -> "Model":
         """Fit the model, which is this share of the work, and save it if asked."""
-        from ctwzip.sequences.model import Model, share_of
+        from ctwzip.sequences import Model
+        from ctwzip.theory.checks import share_of
 
-        depth, stop, past = self.settings(len(sequence.alphabet))
-        model = Model.fit(sequence, depth, stop=stop, past=past, progress=share_of(self.progress, share))
+        options = self.model_options(len(sequence.alphabet))._asdict()
+        model = Model.fit(sequence, **options, progress=share_of(self.progress, share))
         if self.save is not None:
             model.save(saved := io.BytesIO())
             self.write("save", saved.getvalue())
@@ -138,7 +161,7 @@ class Job:
     def write(self, option: str, data: bytes) -> None:
         self._targets[option].write(data)
 
-    def run(self, work: Callable[[], "Report"]) -> None:
+    def run(self, work: Callable[[], "Findings"]) -> None:
         """Do `work`, show its report, and exit. Whatever can be refused is refused before it."""
 
         def attempt() -> int:
@@ -157,14 +180,15 @@ class Job:
 
         raise click.exceptions.Exit(run_guarded(attempt))
 
-    def _run(self, work: Callable[[], "Report"]) -> "Report":
+    def _run(self, work: Callable[[], "Findings"]) -> "Findings":
         from ctwzip.integrations.extras import needs_extra
 
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on small matrices, more only wait for each other
         if self.plot is not None:
             with needs_extra("plot"):
                 importlib.import_module("matplotlib")
         inputs = []
-        for path in (*self.files, *self.other_inputs):
+        for path in (*self.files, *self.train, *filter(None, [self.saved])):
             if path != STANDARD and os.path.isdir(path):
                 raise Refusal("is a directory", path)
             inputs.append(os.stat(0 if path == STANDARD else path))

@@ -128,10 +128,8 @@ class _Sampler:
             if not self._is_exact:  # the leaves that were never visited weigh little, and share one draw
                 drawn, rows = np.unique(np.where(visits > 0, rows, visits.argmin()), return_inverse=True)
                 counts, visits, keep = counts[drawn], visits[drawn], (visits[drawn] > 0) * (1 - self._fade)
-            yield (
-                chain.entropy_rate(self._parameters(counts), rows, keep, visits + self._fade),
-                chain.successors.size,
-            )
+            rate = chain.entropy_rate(self._parameters(counts), rows, keep, visits + self._fade)
+            yield rate, chain.successors.size
 
     def _tree(self) -> tuple[tuple[Context, ...], Floats]:
         """Return the inner nodes and their children's counts. Each stops with its posterior probability."""
@@ -159,10 +157,8 @@ class _Sampler:
             whole, places = np.unique(counts[counts > 0].astype(np.int64), return_inverse=True)
             gains = np.zeros_like(counts)
             gains[counts > 0] = (log_rising(alpha + bonus, whole) - log_rising(alpha, whole))[places]
-            favourites = (softmax(gains).cumsum(axis=1)[:, :-1] < self._random.random((len(gains), 1))).sum(
-                axis=1
-            )
-            shapes[np.arange(len(shapes)), favourites] += bonus
+            below = softmax(gains).cumsum(axis=1)[:, :-1] < self._random.random((len(gains), 1))
+            shapes[np.arange(len(shapes)), below.sum(axis=1)] += bonus
         # Gamma(a) is Gamma(a + 1) U^(1/a). In logarithms, that does not underflow for a small a.
         logs = np.log(self._random.standard_gamma(shapes + 1))
         return softmax(logs - self._random.standard_exponential(shapes.shape) / shapes)

@@ -132,7 +132,7 @@ class Table:
         is_short = row.size < sample.size and sample.sizes[row.size] <= len(sample.rows) / 10 + 1
         if len(row.cells) > self.width or (is_checked and is_short):
             raise stray_line(row.line, f"does not fit the {self.width} columns: its cells number {row.size}")
-        if is_checked and 0 not in places and not cell[:1].isdigit():
+        if is_checked and 0 not in places[: self._options.count] and not cell[:1].isdigit():
             is_lone = first.counts[cell] <= 1 and not MISSING.fullmatch(cell) if cell else first.is_index
             is_total = TOTAL.fullmatch(cell) and first.counts[cell] < len(sample.rows) / 5
             is_word = not re.search(r"\d", cell) if first.has_figures else is_last and first.has_labels

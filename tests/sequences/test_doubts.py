@@ -48,7 +48,7 @@ def assert_is_stray(lines, stray, at, **options):
     "row", ["Total,,450", ",sun,1", "Summa,sun,2", "n = 200", "Source: x,,", "2020-09-01,2"]
 )
 def test_rows_that_are_no_data(row, at, column):
-    assert_is_stray(TABLE, row, at, column=column)
+    assert_is_stray(TABLE, row, at, column=column, label="day", ambiguous="drop")
 
 
 def test_totals_with_no_index_beside_them():

@@ -3,6 +3,7 @@
 from ctwzip.api.file import CTWFile, open
 from ctwzip.api.incremental import Compressor, Decompressor
 from ctwzip.api.oneshot import compress, decompress
+from ctwzip.dictionary import Dictionary
 from ctwzip.errors import (
     CorruptError,
     CTWError,
@@ -11,7 +12,6 @@ from ctwzip.errors import (
     TruncatedError,
     UnsupportedError,
 )
-from ctwzip.methods import Dictionary
 from ctwzip.version import __version__
 
 __all__ = [

@@ -61,3 +61,8 @@ def remembered(dictionary: Dictionary, key: Hashable, work: Callable[[], Result]
         known = {**dict(list(known.items())[1 - MAX_REMEMBERED :]), key: work()}
         dictionary._remembered = known
     return cast(Result, known[key])
+
+
+def largest_primer(dictionary: Dictionary | None) -> int:
+    """The most of a dictionary that a model reads."""
+    return min(len(dictionary.data), MAX_PRIMER_SIZE) if dictionary else 0

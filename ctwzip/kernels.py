@@ -26,7 +26,9 @@ SHORTEN_WORDS, RESTORE_WORDS, INDEX_WORDS = (
 )
 FIND_PIECES = _set.add(f"{_TRANSFORMS}.repeats", "repeats")
 SCREEN_STREAMS = _set.add(f"{_DEFLATE}.wrappers", "screen")
-HISTOGRAM = _set.add(f"{_ENGINE}.survey", "histogram")
+FIND_SIGNATURE = _set.add(f"{_TRANSFORMS}.signatures", "finder")
+FIND_BASE64 = _set.add("ctwzip.layers.base64.kernels.runs", "finder")
+COUNT_BYTES = _set.add(f"{_TRANSFORMS}.histogram", "counter")
 
 for _shape, _purpose in {
     (4, 1, 4): "long prose",
@@ -46,7 +48,7 @@ _set = _for("binary data")
 FIELD_PRICES, BYTE_GAPS, BYTE_PRICE = (
     _set.add(f"{_ARRAYS}.survey", name) for name in ("field_prices", "byte_gaps", "byte_price")
 )
-LAGS = _set.add(f"{_ENGINE}.survey", "lags")
+LAGS = _set.add("ctwzip.policy.kernels.lags", "lags")
 CONVERT_CALLS, GAIN_OF_CALLS = (_set.add(f"{_TRANSFORMS}.x86", name) for name in ("converter", "gain"))
 
 _set = _for("numbers")
@@ -64,14 +66,14 @@ SORT_SUFFIXES = {size: _set.add(f"{_TRANSFORMS}.suffixes", "passes", size) for s
 READ_COLUMN, UNDO_COLUMN = (
     _set.add(f"{_TRANSFORMS}.burrows_wheeler", name) for name in ("forward", "backward")
 )
-EASE, CENSUS = (_set.add(f"{_SORTING}.survey", name) for name in ("ease", "census"))
+EASE = _set.add("ctwzip.policy.kernels.ease", "ease")
 TRANSLATE = _set.add(f"{_SORTING}.alphabet", "translator")
 CODE_LINKED_COLUMN = _for("levels 2 and 3").add(f"{_SORTING}.linked", "linked")
 
 _set = _for("deflate streams")
 CORRECT = _set.add(f"{_DEFLATE}.corrector", "corrector")
 INFLATE = _set.add(f"{_DEFLATE}.search", "reader")
-FILTER_ROWS = _set.add(f"{_DEFLATE}.filters", "converter")
+FILTER_ROWS = _set.add("ctwzip.layers.png.kernels.filters", "converter")
 
 CODE_TEXTBOOK = _for("the textbook model").add("ctwzip.methods.textbook.kernels.ctw", "textbook")
 

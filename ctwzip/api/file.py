@@ -18,10 +18,11 @@ from ctwzip.api.sink import Sink
 from ctwzip.api.text import TextFile
 from ctwzip.buffers import as_bytes
 from ctwzip.container.source import Source, can_seek
-from ctwzip.pipeline.block.memory import admit_encoding
+from ctwzip.dictionary import largest_primer
 from ctwzip.pipeline.cursor import Cursor
 from ctwzip.pipeline.decoder import NO_END
 from ctwzip.pipeline.encoder import Encoder
+from ctwzip.policy.plan import refuse_if_hopeless
 from ctwzip.runtime.forking import notice_forks
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class CTWFile(io.BufferedIOBase):
                 self._resting_position = self._file.tell()
         else:
             plan, settings = resolve_encoding(options)
-            admit_encoding(plan.recipe, plan.block_size, None, settings)
+            refuse_if_hopeless(plan, plan.block_size, largest_primer(settings.dictionary))
             path = self._open(filename, mode[0], "write")
             if mode.startswith("a"):
                 self._prepare_to_append(path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from typing import TYPE_CHECKING, Unpack
 
-from ctwzip.api.context import context_of
+from ctwzip.api.items import items_of
 from ctwzip.api.options import (
     DecodeOptions,
     TuningOptions,
@@ -41,7 +41,7 @@ def compress(
     `memlimit` too low for the window, which narrows it.
     """
     output = io.BytesIO()
-    encoder = Encoder(*resolve_encoding({"level": level, **options}), output.write, context=context_of(data))
+    encoder = Encoder(*resolve_encoding({"level": level, **options}), output.write, items=items_of(data))
     encoder.write(as_bytes(data))
     encoder.finish()
     return output.getvalue()

@@ -5,14 +5,12 @@ from __future__ import annotations
 import operator
 from typing import TYPE_CHECKING, Literal, TypedDict
 
-from ctwzip import methods
 from ctwzip.buffers import as_bytes
 from ctwzip.container.records import MAX_BLOCK_SIZE, MAX_WINDOW
-from ctwzip.dictionary import use_once
-from ctwzip.methods import Dictionary, Recipe
-from ctwzip.policy import levels
-from ctwzip.policy.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_BLOCK_SIZE, TEXTBOOK_DEPTH, choose_level
-from ctwzip.policy.plan import Plan
+from ctwzip.dictionary import Dictionary, use_once
+from ctwzip.methods import MAX_DEPTH
+from ctwzip.policy.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH
+from ctwzip.policy.plan import Plan, Wishes, make_plan
 from ctwzip.runtime.settings import Settings
 
 if TYPE_CHECKING:
@@ -57,40 +55,23 @@ def resolve_decoding(options: DecodeOptions) -> Settings:
 def resolve_encoding(options: EncodeOptions) -> tuple[Plan, Settings]:
     _refuse_unknown(options, EncodeOptions.__optional_keys__)
     settings = _settings(options)
-    level = _integer(options, "level", min(LEVELS), max(LEVELS)) or DEFAULT_LEVEL
-    given_size, memory = _integer(options, "block_size", 1, MAX_BLOCK_SIZE), _integer(options, "memory", 1)
-    recipe, block_size = choose_level(
-        level, settings.dictionary is not None, given_size, memory or settings.memlimit
-    )
-    model, depth = options.get("model"), _integer(options, "depth", 0, methods.MAX_DEPTH)
+    model, depth = options.get("model"), _integer(options, "depth", 0, MAX_DEPTH)
     if model not in (None, *MODELS):
         raise ValueError(f"model must be 'default' or 'textbook', not {model!r}")
-    if model == "textbook":
-        recipe = Recipe(methods.TEXTBOOK, TEXTBOOK_DEPTH if depth is None else depth)
-        block_size = TEXTBOOK_BLOCK_SIZE
-    elif depth is not None:
+    if depth is not None and model != "textbook":
         raise ValueError("depth applies only to the textbook model")
-    block_size = given_size or block_size
-    if memory is not None:
-        recipe = methods.recipe_within(recipe, memory, block_size, settings.primer_size)
-    # Layers would take more than `memory`, and would keep the textbook model from being measured.
-    is_bare = model == "textbook" or memory is not None
-    is_thorough = level >= levels.FIRST_THOROUGH_LEVEL and not is_bare
-    window, recompress = _window(options, is_bare), _boolean(options, "recompress")
-    shortest_copy = (
-        0 if is_bare and not window else levels.SHORTEST_COPIES[level >= levels.FIRST_THOROUGH_LEVEL]
+    wishes = Wishes(
+        level=_integer(options, "level", min(LEVELS), max(LEVELS)) or DEFAULT_LEVEL,
+        textbook_depth=TEXTBOOK_DEPTH if model == "textbook" and depth is None else depth,
+        block_size=_integer(options, "block_size", 1, MAX_BLOCK_SIZE),
+        memory=_integer(options, "memory", 1),
+        window=_integer(options, "long", 1, MAX_WINDOW),
+        independent=_boolean(options, "independent"),
+        recompress=_boolean(options, "recompress"),
     )
-    recompresses = is_thorough if recompress is None else recompress
-    return Plan(recipe, block_size, window, shortest_copy, recompresses, is_thorough), settings
-
-
-def _window(options: EncodeOptions, is_bare: bool) -> int:
-    window, independent = _integer(options, "long", 1, MAX_WINDOW), _boolean(options, "independent")
-    if window and independent:
+    if wishes.window and wishes.independent:
         raise ValueError("long and independent exclude each other")
-    if independent is None:
-        independent = is_bare or options.get("block_size") is not None
-    return window or (0 if independent else levels.WINDOW)
+    return make_plan(wishes, settings), settings
 
 
 def _settings(options: DecodeOptions) -> Settings:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ctwzip.native.jit import Array, kernel, leading_zeros
+from ctwzip.native.bits import leading_zeros
+from ctwzip.native.jit import Array, kernel
 
 PRECISION = 32
 CERTAIN = 1 << PRECISION

@@ -1,8 +1,11 @@
 """Numbers of variable length, in records and at the head of payloads."""
 
+from collections.abc import Iterable
+
 from ctwzip.errors import CorruptError
 
 LONGEST_VARINT = 5
+MAX_ROWS = 1 << 15  # of a table
 
 
 def pack_varint(value: int) -> bytes:
@@ -13,6 +16,10 @@ def pack_varint(value: int) -> bytes:
         value >>= 7
     packed.append(value)
     return bytes(packed)
+
+
+def pack_rows(rows: Iterable[Iterable[int]]) -> bytes:
+    return b"".join(pack_varint(number) for row in rows for number in row)
 
 
 def unpack_varint(data: bytes | bytearray, start: int, longest: int) -> tuple[int, int] | None:
@@ -36,6 +43,18 @@ class FieldReader:
         if self.position > len(self.payload):
             raise CorruptError("a block's payload ends within its tables")
         return memoryview(self.payload)[start : self.position]
+
+    def rows(self, width: int, count: int | None = None) -> list[list[int]]:
+        """Read a table of numbers: `count` rows, or else all that are left."""
+        rows: list[list[int]] = []
+        while self.position < len(self.payload) if count is None else len(rows) < count:
+            if len(rows) == MAX_ROWS:
+                raise CorruptError("a table of a block is too long")
+            rows.append([self.varint(9) for _ in range(width)])
+        return rows
+
+    def rest(self) -> memoryview:
+        return self.take(len(self.payload) - self.position)
 
     def varint(self, longest: int = LONGEST_VARINT) -> int:
         number = 0

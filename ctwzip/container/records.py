@@ -5,6 +5,7 @@ import zlib
 from typing import NamedTuple, TypeAlias
 
 from ctwzip.coding.varint import pack_varint, unpack_varint
+from ctwzip.container import version2
 from ctwzip.container.escape import LINK_SIZE, hide, reveal
 from ctwzip.container.frame import (
     MAGIC,
@@ -17,47 +18,25 @@ from ctwzip.container.frame import (
     verify_frame,
 )
 from ctwzip.container.source import Source
-from ctwzip.errors import LimitError, UnsupportedError
+from ctwzip.container.steps import Sharing, Step
+from ctwzip.errors import CorruptError, LimitError, UnsupportedError
 
 MAX_BLOCK_SIZE = 1 << 27
 MAX_WINDOW = 1 << 36
-MAX_FIELDS_SIZE = 96  # of any record, beside its payload
+MAX_FIELDS_SIZE = 256  # of any record, beside its payload
 _MAX_LAYERED_PAYLOAD = 2 * MAX_BLOCK_SIZE - 1  # as far as a link reaches
 
 # A tag is three bits of version, three of kind, and two flags.
-WHOLE, START, BLOCK, SKIPPABLE, END = (1 << 5 | kind << 2 for kind in range(5))
-LAYERED_WHOLE, LAYERED_BLOCK = WHOLE + (1 << 5), BLOCK + (1 << 5)  # all that version 2 adds
+WHOLE, START, BLOCK, SKIPPABLE, END, RECOVERY = (kind << 2 for kind in range(6))
 HIDDEN, HAS_DICTIONARY = 1, 2
-_FLAGS = HIDDEN | HAS_DICTIONARY
-_ALLOWED_FLAGS = {WHOLE: _FLAGS, START: 0, BLOCK: _FLAGS, SKIPPABLE: HIDDEN, END: 0}
-_ALLOWED_FLAGS |= {LAYERED_WHOLE: _FLAGS, LAYERED_BLOCK: _FLAGS}
-_VERSIONS = (1, 2)
-
-# The optional parts of a block with layers.
-HAS_SEGMENTS, HAS_EXCERPT, HAS_ARRAYS, _HAS_SHARING = 1, 2, 4, 8
+_KIND, _FLAGS = 0x1C, HIDDEN | HAS_DICTIONARY
+_ALLOWED_FLAGS = {(version, kind): _FLAGS for version in (1, 2, 3) for kind in (WHOLE, BLOCK)}
+_ALLOWED_FLAGS |= {(1, START): 0, (1, SKIPPABLE): HIDDEN, (1, END): 0}
+VERSION = 3  # the latest. A record has the earliest that knows it
+_HAS_SHARING = 0x80  # beside the number of layers
 
 _DICTIONARY_ID_SIZE = 4
 _MAX_VARINT_SIZE = 9
-
-
-class Sharing(NamedTuple):
-    """A block's place among the own bytes of its stream, from which later blocks may copy."""
-
-    window: int  # so many of them are worth keeping
-    reach: int  # how far back its own copies go
-    offset: int
-    size: int
-    checksum: int
-
-
-class Layers(NamedTuple):
-    """What lies between a block's original bytes and those that its method codes."""
-
-    parts: int  # HAS_SEGMENTS, HAS_EXCERPT, HAS_ARRAYS
-    plain_size: int  # with its deflate streams opened
-    new_size: int  # and then without what is copied
-    copies: int
-    sharing: Sharing | None
 
 
 class Coding(NamedTuple):
@@ -68,7 +47,13 @@ class Coding(NamedTuple):
     size: int
     checksum: int
     dictionary: bytes | None
-    layers: Layers | None = None
+    steps: tuple[Step, ...] = ()
+    sharing: Sharing | None = None
+    parts: int | None = None  # only in version 2
+
+    @property
+    def is_bare(self) -> bool:
+        return not self.steps and self.sharing is None and self.parts is None
 
 
 class Payload(NamedTuple):
@@ -124,11 +109,11 @@ class Record(NamedTuple):
 
 def pack_whole(coding: Coding, payload: bytes) -> bytes:
     flags, fields, payload = _pack_coding(coding, payload)
-    return pack_frame((WHOLE if coding.layers is None else LAYERED_WHOLE) | flags, fields, payload)
+    return pack_frame(WHOLE | flags, fields, payload)
 
 
 def pack_start(stream: int) -> bytes:
-    return pack_frame(START, pack_checksum(stream))
+    return pack_frame(1 << 5 | START, pack_checksum(stream))
 
 
 def pack_block(stream: int, chain: int, offset: int, coding: Coding, payload: bytes) -> tuple[bytes, bytes]:
@@ -136,18 +121,17 @@ def pack_block(stream: int, chain: int, offset: int, coding: Coding, payload: by
     flags, fields, payload = _pack_coding(coding, payload)
     place = struct.pack("<II", stream, chain) + pack_varint(offset)
     extent = pack_varint(len(payload)) + pack_checksum(zlib.crc32(payload))
-    kind = BLOCK if coding.layers is None else LAYERED_BLOCK
-    return pack_frame(kind | flags, place, extent, fields), payload
+    return pack_frame(BLOCK | flags, place, extent, fields), payload
 
 
 def pack_skippable(purpose: int, payload: bytes) -> bytes:
     flags, payload = _without_magic(payload)
-    return pack_frame(SKIPPABLE | flags, bytes([purpose]), payload)
+    return pack_frame(1 << 5 | SKIPPABLE | flags, bytes([purpose]), payload)
 
 
 def pack_end(end: End) -> bytes:
     sizes = (end.size, end.position, end.index_position)
-    return pack_frame(END, struct.pack("<II", end.stream, end.chain), *map(pack_varint, sizes))
+    return pack_frame(1 << 5 | END, struct.pack("<II", end.stream, end.chain), *map(pack_varint, sizes))
 
 
 def _without_magic(payload: bytes) -> tuple[int, bytes]:
@@ -155,25 +139,25 @@ def _without_magic(payload: bytes) -> tuple[int, bytes]:
 
 
 def _pack_coding(coding: Coding, payload: bytes) -> tuple[int, bytes, bytes]:
-    size = pack_varint(coding.size - len(payload) if coding.layers is None else coding.size)
+    """Return the tag's version and flags, the fields, and the payload as it must stand."""
+    size = pack_varint(coding.size - len(payload) if coding.is_bare else coding.size)
     fields = bytes([coding.method, coding.parameter]) + size + pack_checksum(coding.checksum)
-    fields += (coding.dictionary or b"") + (b"" if coding.layers is None else _pack_layers(coding.layers))
+    fields += coding.dictionary or b""
+    if not coding.is_bare:
+        fields += bytes([len(coding.steps) | _HAS_SHARING * bool(coding.sharing)])
+        for layer, _, rest_size, extent in coding.steps:
+            fields += bytes([layer]) + pack_varint(rest_size) + pack_varint(extent)
+        if coding.sharing:
+            fields += b"".join(map(pack_varint, coding.sharing[:-1])) + pack_checksum(coding.sharing.checksum)
     flags, payload = _without_magic(payload)
-    return flags | HAS_DICTIONARY * (coding.dictionary is not None), fields, payload
-
-
-def _pack_layers(layers: Layers) -> bytes:
-    parts, *sizes, sharing = layers
-    if sharing is None:
-        return bytes([parts]) + b"".join(map(pack_varint, sizes))
-    numbers = b"".join(map(pack_varint, (*sizes, *sharing[:-1])))
-    return bytes([parts | _HAS_SHARING]) + numbers + pack_checksum(sharing.checksum)
+    flags |= (1 if coding.is_bare else VERSION) << 5 | HAS_DICTIONARY * (coding.dictionary is not None)
+    return flags, fields, payload
 
 
 def peek_record(source: Source) -> Record:
     """Check and parse the record that the source stands at, without moving."""
     frame = peek_frame(source)
-    has_fields_only = frame.tag & ~_FLAGS in (START, BLOCK, LAYERED_BLOCK, END)
+    has_fields_only = frame.tag >> 5 <= VERSION and frame.tag & _KIND in (START, BLOCK, END)
     if has_fields_only and frame.body.stop - frame.body.start > MAX_FIELDS_SIZE:
         raise damaged(source.position, "a record is too long for its kind")
     checksum = verify_frame(source, frame)
@@ -197,15 +181,14 @@ def peek_payload(source: Source, payload: Payload) -> bytes:
 
 def parse_content(source: Source, frame: Frame) -> Content:
     """Parse the body of a frame in the source's buffer."""
-    kind, flags = frame.tag & ~_FLAGS, frame.tag & _FLAGS
-    if kind not in _ALLOWED_FLAGS or flags & ~_ALLOWED_FLAGS[kind]:
-        version = frame.tag >> 5
-        novelty = f"record type {frame.tag:#04x}" if version in _VERSIONS else f"format version {version}"
+    version, kind, flags = frame.tag >> 5, frame.tag & _KIND, frame.tag & _FLAGS
+    if (version, kind) not in _ALLOWED_FLAGS or flags & ~_ALLOWED_FLAGS[version, kind]:
+        novelty = f"record type {frame.tag:#04x}" if 0 < version <= VERSION else f"format version {version}"
         raise UnsupportedError(f"{novelty} at offset {source.position} needs a newer ctwzip")
     fields = _Fields(source, frame)
     if kind == SKIPPABLE:
         return Skippable(fields.integer(1), fields.rest())
-    if kind in (WHOLE, LAYERED_WHOLE):
+    if kind == WHOLE:
         return Whole(*fields.coding(None))
     content: Content
     stream = fields.integer(4)
@@ -251,36 +234,50 @@ class _Fields:
 
     def coding(self, payload: Payload | None) -> tuple[Coding, Payload]:
         """Read the coding of a payload. None stands for the payload that follows these fields."""
-        method, parameter = self.raw(2)
-        stated, checksum = self.varint(), self.integer(4)
+        (method, parameter), stated, checksum = self.raw(2), self.varint(), self.integer(4)
         dictionary = self.raw(_DICTIONARY_ID_SIZE) if self._frame.tag & HAS_DICTIONARY else None
-        layers = self._layers() if self._frame.tag >> 5 == 2 else None
+        coding, version = Coding(method, parameter, stated, checksum, dictionary), self._frame.tag >> 5
+        if version > 1:
+            coding = self._layers(coding) if version == VERSION else self._layers_of_version_2(coding)
         payload = payload or self.rest()
         length = payload.stop - payload.start - LINK_SIZE * payload.hidden
         if length < 0:
             raise damaged(self._position, "a payload has an invalid link")
-        if layers is not None and length + LINK_SIZE > _MAX_LAYERED_PAYLOAD:
+        if version == 1:
+            coding = coding._replace(size=length + stated)
+        elif length + LINK_SIZE > _MAX_LAYERED_PAYLOAD:
             raise damaged(self._position, "a block's payload is too long")
-        size = length + stated if layers is None else stated
-        if (largest := max(size, layers.plain_size if layers else 0)) > MAX_BLOCK_SIZE:
+        if (largest := max([coding.size, *(step.rest_size for step in coding.steps)])) > MAX_BLOCK_SIZE:
             raise LimitError(
                 f"the block at offset {self._position} claims {largest} bytes, "
                 f"and the largest allowed is {MAX_BLOCK_SIZE >> 20} MiB"
             )
-        return Coding(method, parameter, size, checksum, dictionary, layers), payload
+        return coding, payload
 
-    def _layers(self) -> Layers:
+    def _layers(self, coding: Coding) -> Coding:
+        count, size, steps = self.integer(1), coding.size, []
+        for _ in range(count & ~_HAS_SHARING):
+            steps.append(Step(self.integer(1), size, size := self.varint(), self.varint()))
+        return coding._replace(steps=tuple(steps), sharing=self._sharing() if count & _HAS_SHARING else None)
+
+    def _layers_of_version_2(self, coding: Coding) -> Coding:
         parts = self.integer(1)
-        if parts >= 2 * _HAS_SHARING:
+        if parts >= 2 * version2.HAS_SHARING:
             raise UnsupportedError(f"the layers of the block at offset {self._position} need a newer ctwzip")
-        plain_size, new_size, copies, sharing = self.varint(), self.varint(), self.varint(), None
-        if parts & _HAS_SHARING:
-            sharing = Sharing(self.varint(), self.varint(), self.varint(), self.varint(), self.integer(4))
-            if sharing.size > plain_size or not sharing.reach <= sharing.window <= MAX_WINDOW:
-                raise damaged(self._position, "a block reaches outside its window")
-        if new_size + copies > plain_size:
-            raise damaged(self._position, "a block's copies do not add up to its size")
-        return Layers(parts & ~_HAS_SHARING, plain_size, new_size, copies, sharing)
+        sizes = self.varint(), self.varint(), self.varint()
+        sharing = self._sharing() if parts & version2.HAS_SHARING else None
+        try:
+            return coding._replace(
+                steps=version2.steps_of(parts, coding.size, *sizes), sharing=sharing, parts=parts
+            )
+        except CorruptError as error:
+            raise damaged(self._position, str(error)) from None
+
+    def _sharing(self) -> Sharing:
+        sharing = Sharing(self.varint(), self.varint(), self.varint(), self.varint(), self.integer(4))
+        if sharing.size > MAX_BLOCK_SIZE or not sharing.reach <= sharing.window <= MAX_WINDOW:
+            raise damaged(self._position, "a block reaches outside its window")
+        return sharing
 
     def expect_end(self) -> None:
         if self._at != self._frame.body.stop:

@@ -24,43 +24,24 @@ class Encoded(NamedTuple):
     log_loss: float  # the model's, in bits; 8 a byte where stored
 
 
-class Context(NamedTuple):
-    """What is known about a block beside its bytes. A decoder is told only the dictionary."""
-
-    dictionary: Dictionary | None = None
-    item_type: str | None = None  # of the array that the block is part of, as NumPy's `dtype.str`
-    shape: tuple[int, ...] = ()  # of that whole array
-    offset: int = 0  # of the block's first byte within it
-
-
-NO_CONTEXT = Context()
-
-
 class Method(Protocol):
-    """A way to code a block. The functions in `registry.py` say what each member is for."""
+    """A way to code a block. Each also has an `encode`, which takes what the policy has chosen for it."""
 
     @property
     def parameters(self) -> range: ...
 
-    def describe(self, parameter: int) -> str: ...
+    def describe(self, parameter: int) -> str:
+        """Name a recipe for people."""
 
-    def memory_needed(self, parameter: int, size: int, dictionary_size: int) -> int: ...
-
-    def fitted(self, parameter: int, size: int) -> int: ...
-
-    def choices(self, parameter: int) -> range:
-        """The parameters that may stand in for this one to save memory, or to use more; best first."""
-
-    def encode(
-        self, parameter: int, data: bytes, context: Context, progress: Progress | None
-    ) -> Encoded | None:
-        """Return None if the payload would not be shorter than `data`."""
+    def memory_needed(self, parameter: int, size: int, dictionary_size: int) -> int:
+        """Bound the bytes that coding one block takes in either direction, its input and output included."""
 
     def decode(
         self,
         parameter: int,
         payload: bytes,
         size: int,
-        context: Context,
+        dictionary: Dictionary | None,
         progress: Progress | None,
-    ) -> bytes: ...
+    ) -> bytes:
+        """Return `size` bytes or raise CorruptError. A bad payload may give wrong bytes: check them."""

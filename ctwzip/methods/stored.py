@@ -1,7 +1,8 @@
-"""The block method that codes nothing."""
+"""Method 0, which codes nothing."""
 
+from ctwzip.dictionary import Dictionary
 from ctwzip.errors import CorruptError
-from ctwzip.methods.base import STORED, Context, Encoded, Recipe
+from ctwzip.methods.base import STORED, Encoded, Recipe
 from ctwzip.native.chunked import Progress
 
 
@@ -14,23 +15,12 @@ class Stored:
     def memory_needed(self, parameter: int, size: int, dictionary_size: int) -> int:
         return 2 * size
 
-    def fitted(self, parameter: int, size: int) -> int:
-        return parameter
-
-    def choices(self, parameter: int) -> range:
-        return self.parameters
-
-    def encode(self, parameter: int, data: bytes, context: Context, progress: Progress | None) -> Encoded:
-        if progress:
-            progress(len(data))
-        return as_stored(data)
-
     def decode(
         self,
         parameter: int,
         payload: bytes,
         size: int,
-        context: Context,
+        dictionary: Dictionary | None,
         progress: Progress | None,
     ) -> bytes:
         if len(payload) != size:
@@ -42,3 +32,6 @@ class Stored:
 
 def as_stored(data: bytes) -> Encoded:
     return Encoded(Recipe(STORED, 0), data, 8.0 * len(data))
+
+
+METHODS = {STORED: Stored()}

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ctwzip.modelling.layout import MATCH_BYTES
-from ctwzip.native.jit import Array, Struct, kernel, leading_zeros, prefetch, structs
+from ctwzip.native.bits import leading_zeros
+from ctwzip.native.jit import Array, Struct, kernel, prefetch, structs
 
 LONGEST_CHECK = 24  # bytes compared when a candidate is found; a match this long looks for no other
 MAX_MISSES = 8

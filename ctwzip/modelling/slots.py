@@ -3,7 +3,8 @@
 import numpy as np
 
 from ctwzip.modelling.layout import SLOT_WORDS, Contexts
-from ctwzip.native.jit import Array, kernel, leading_zeros
+from ctwzip.native.bits import leading_zeros
+from ctwzip.native.jit import Array, kernel
 from ctwzip.native.simd import Ints, shifted, store, where, zeros
 
 

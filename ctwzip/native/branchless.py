@@ -31,12 +31,6 @@ def choose(_: Any, condition: Any, chosen: Any, other: Any) -> Any:
 
 
 @intrinsic
-def trailing_zeros(_: Any, number: Any) -> Any:
-    """Count the zero bits below the lowest one of a 64-bit number: 64 if there is none."""
-    return types.int64(types.int64), lambda _c, builder, _s, args: builder.cttz(args[0], ir.IntType(1)(0))
-
-
-@intrinsic
 def rarely(_: Any, condition: Any) -> Any:
     """Return `condition`, and tell LLVM to keep the work that it guards off the usual path."""
 

@@ -26,17 +26,6 @@ def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], extending.intrinsic(prefer_literal=True)(typer))
 
 
-@intrinsic
-def leading_zeros(_: Any, number: Any) -> Any:
-    """Count the zero bits above the highest one of a 64-bit number that is not zero."""
-    return types.int64(types.int64), lambda _c, builder, _s, args: builder.ctlz(args[0], ir.IntType(1)(1))
-
-
-@intrinsic
-def count_ones(_: Any, number: Any) -> Any:
-    return types.int64(types.int64), lambda _c, builder, _s, args: builder.ctpop(args[0])
-
-
 def address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
     """Emit the address of `array[index]`, without numba's test for a negative index."""
     return builder.gep(context.make_array(kind)(context, builder, array).data, [index])

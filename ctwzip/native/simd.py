@@ -258,3 +258,16 @@ def with_lane(_: Any, vector: Any, lane: Any, value: Any) -> Any:
     """Return `vector` with one lane replaced."""
     signature = vector(vector, types.int64, vector.scalar)
     return signature, lambda _c, builder, _s, args: builder.insert_element(args[0], args[2], args[1])
+
+
+@intrinsic
+def ints_at(_: Any, data: Any, position: Any) -> Any:
+    """Read the 64 bytes at any position as 16 lanes."""
+    kind = Lanes(types.int32, 16)
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.load(
+            builder.bitcast(address(context, builder, data, *args), kind.llvm.as_pointer()), align=1
+        )
+
+    return kind(data, types.int64), emit

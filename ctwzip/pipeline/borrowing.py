@@ -4,10 +4,9 @@ import bisect
 from collections.abc import Callable, Iterable
 
 from ctwzip.errors import CorruptError, LimitError
-from ctwzip.pipeline.block.decode import Undecoded, blaming, decode_own
-from ctwzip.pipeline.block.layered import Layered
-from ctwzip.pipeline.block.memory import admit_block
-from ctwzip.pipeline.window import Window, is_within_reach, sharing_of
+from ctwzip.pipeline.admission import admit_block
+from ctwzip.pipeline.block_decoder import Undecoded, decode_own
+from ctwzip.pipeline.window import Window, is_within_reach
 from ctwzip.runtime.pool import Cost, Pool
 from ctwzip.runtime.settings import Settings
 
@@ -19,12 +18,12 @@ class Borrower:
         self, block: Undecoded, offset: int, new: bytes, window: Window, settings: Settings,
         fetch: Callable[[int], Undecoded | None],
     ) -> None:  # fmt: skip
-        sharing = sharing_of(block.coding)
+        sharing = block.coding.sharing
         assert sharing is not None  # or it could have no links
         self.offsets = range(offset, offset + block.coding.size)
         self._block, self._new, self._sharing = block, new, sharing
         self._window, self._settings, self._fetch = window, settings, fetch
-        self._layered = Layered(block)
+        self._layered = block.layered()
         self._sources: dict[int, bytes] = {}
         self._runs: list[tuple[int, bytes]] = []  # what earlier reads have made, each after its offset
 
@@ -34,12 +33,12 @@ class Borrower:
             return known
         layered, start = self._layered, self.offsets.start
         links, part = range(len(layered.links)), range(wanted.start - start, wanted.stop - start)
-        with blaming(self._block):
+        with self._block.blaming():
             missing = self._take_from_window(links)
             if missing and wanted != self.offsets:
                 missing = self._take_from_window(layered.needed(part))
         self._decode_sources(missing, reserved)
-        with blaming(self._block):
+        with self._block.blaming():
             if len(self._sources) == len(links):
                 return start, self._whole()
             # Each pass costs the whole block's time, so the second makes all that later reads can use.
@@ -71,7 +70,7 @@ class Borrower:
 
     def salvage(self) -> list[tuple[int, bytes]]:
         """Return all that the blocks in the window suffice for."""
-        with blaming(self._block):
+        with self._block.blaming():
             if self._take_from_window(range(len(self._layered.links))):
                 return self._intact(range(len(self.offsets)))
             return [(self.offsets.start, self._whole())]
@@ -114,8 +113,8 @@ class Borrower:
         source = kept if isinstance(kept, Undecoded) else self._fetch(self.offsets.start - link.distance)
         if source is None and self._window.is_narrowed:
             raise LimitError("a copy reaches further back than memlimit allows for input that cannot seek")
-        sharing = sharing_of(source.coding) if source else None
-        with blaming(self._block):
+        sharing = source.coding.sharing if source else None
+        with self._block.blaming():
             if not (
                 source and sharing and sharing[-2:] == link[-2:] and is_within_reach(self._sharing, sharing)
             ):
@@ -123,7 +122,7 @@ class Borrower:
         return source
 
     def _keep(self, offset: int, block: Undecoded, own: bytes) -> None:
-        if sharing := sharing_of(block.coding):
+        if sharing := block.coding.sharing:
             self._window.keep(offset, sharing, own, admit_block(block.coding, self._settings))
 
 

@@ -4,25 +4,22 @@ import contextlib
 import functools
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ctwzip.container.reader import Header, Reader
-from ctwzip.container.records import Block, Coding, Whole
+from ctwzip.container.records import Block, Whole
+from ctwzip.container.seek import SeekTable
 from ctwzip.errors import CorruptError, CTWError, LimitError
-from ctwzip.methods import Progress
-from ctwzip.pipeline.block.decode import Decoded, Undecoded, decode_block, steps_of
-from ctwzip.pipeline.block.memory import admit_block
-from ctwzip.pipeline.window import Window, sharing_of
+from ctwzip.native.chunked import Progress
+from ctwzip.pipeline.admission import admit_block, hidden_work, new_size_of
+from ctwzip.pipeline.block_decoder import Decoded, Undecoded, decode_block
+from ctwzip.pipeline.borrowing import Borrower
+from ctwzip.pipeline.window import Window
 from ctwzip.runtime.pool import Cost, Pool
 from ctwzip.runtime.settings import Settings
 from ctwzip.sizes import format_size
 
-if TYPE_CHECKING:
-    from ctwzip.container.seek import SeekTable
-    from ctwzip.pipeline.borrowing import Borrower
-
 NO_END = sys.maxsize
-_DEFLATE_EXPANSION = 1032  # the most that deflate allows; our encoder opens no stream that comes near it
 
 
 class _BlockIsDue(Exception):
@@ -98,13 +95,11 @@ class Decoder:
         if task.offsets.start == task.stream_offset:
             self._window.clear()
         if decoded.data is None:
-            from ctwzip.pipeline.borrowing import Borrower
-
             fetch = functools.partial(self._fetch, task.stream_offset)
             self._borrower = Borrower(
                 task.block, task.offsets.start, decoded.new, self._window, self._settings, fetch
             )
-        elif sharing := sharing_of(task.block.coding):
+        elif sharing := task.block.coding.sharing:
             self._window.keep(task.offsets.start, sharing, decoded.own, task.need)
             self._pool.reserved = self._window.size
         return decoded.data
@@ -123,14 +118,16 @@ class Decoder:
             source.jump(position)
 
     def _reader_at(self, offset: int) -> Reader:
-        from ctwzip.container.seek import SeekTable
-
         self._seek_table = self._seek_table or SeekTable(self._reader.source)
         return self._seek_table.reader_at(offset)
 
     def _undecoded(self, reader: Reader, header: Header) -> Undecoded:
         return Undecoded(
-            header.coding, reader.payload(header), self._settings.dictionary, header.record.position
+            header.coding,
+            reader.payload(header),
+            self._settings.dictionary,
+            header.record.position,
+            self._settings.memlimit,
         )
 
     def _fill_pool(self, stop: int) -> bool:
@@ -168,9 +165,7 @@ class Decoder:
                 return self._reader.offset
             if header.stop > offset:
                 break
-            if not source.seekable and (
-                sharing := sharing_of(header.coding)
-            ):  # there is no coming back for it
+            if not source.seekable and (sharing := header.coding.sharing):  # there is no coming back for it
                 with contextlib.suppress(CorruptError):  # which matters only if the block is needed
                     self._window.keep(header.start, sharing, self._undecoded(self._reader, header), 0)
             self._reader.skip(header)
@@ -228,7 +223,7 @@ class Decoder:
         if header.stop > self._allowed.stop or hidden > len(self._allowed):
             raise too_much_output(len(self._allowed))
         coding, record = header.coding, header.record
-        cost = Cost(admit_block(coding, self._settings), coding.size, steps_of(coding), record.size)
+        cost = Cost(admit_block(coding, self._settings), coding.size, new_size_of(coding), record.size)
         if not self._pool.has_room(cost):
             return False
         block, content = self._undecoded(self._reader, header), record.content
@@ -238,11 +233,6 @@ class Decoder:
         self._reader.skip(header)
         self._hidden = hidden
         return True
-
-
-def hidden_work(coding: Coding) -> int:
-    """The bytes to be decoded beyond what a block's size can explain. A limit on output counts them too."""
-    return max(coding.layers.plain_size - _DEFLATE_EXPANSION * coding.size, 0) if coding.layers else 0
 
 
 def too_much_output(max_output: int) -> LimitError:

@@ -1,16 +1,21 @@
 """Cut input into blocks, code them in the pool, and lay out the stream. Every way to compress uses it."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Protocol
 
+from ctwzip import layers
 from ctwzip.container.records import pack_whole
+from ctwzip.container.steps import ARRAYS, Step
 from ctwzip.container.writer import StreamWriter
-from ctwzip.methods import NO_CONTEXT, Context, Progress
-from ctwzip.pipeline.block.draft import Draft
-from ctwzip.pipeline.block.encode import CodedBlock, encode_block
-from ctwzip.pipeline.block.memory import admit_encoding
-from ctwzip.pipeline.splitter import FixedSplitter, Splitter, WindowSplitter
+from ctwzip.dictionary import largest_primer
+from ctwzip.layers.base import Items
+from ctwzip.native.chunked import Progress
+from ctwzip.pipeline.block_encoder import CodedBlock, encode_block
+from ctwzip.pipeline.draft import Draft
+from ctwzip.pipeline.splitter import Splitter
+from ctwzip.policy import methods as choice
 from ctwzip.policy.plan import Plan
+from ctwzip.policy.unwrapping import Opened
 from ctwzip.runtime.pool import Cost, Pool
 from ctwzip.runtime.resources import usable_memory
 from ctwzip.runtime.settings import Settings
@@ -37,7 +42,7 @@ class Encoder:
         settings: Settings,
         emit: Callable[[bytes], object],
         *,
-        context: Context = NO_CONTEXT,
+        items: Items | None = None,
         annex: Annex | None = None,
         verify: bool = False,
         progress: Progress | None = None,
@@ -54,14 +59,11 @@ class Encoder:
         self._emit = emit
         self._verify = verify
         self._pool: Pool[None, CodedBlock] = Pool(settings, progress)
-        self._context = context._replace(dictionary=settings.dictionary)  # of the next block
         self._annex = annex
         self._progress = progress
         self._reported_early = 0  # of the input that no block has taken yet
-        self._openings: Pool[None, Any] = Pool(settings, progress and self._report_opening)
-        self._splitter: Splitter = (WindowSplitter if plan.window else FixedSplitter)(
-            plan, settings, self._openings
-        )
+        self._openings: Pool[None, Opened] = Pool(settings, progress and self._report_opening)
+        self._splitter = Splitter(plan, settings.dictionary, self._openings, items)
         self._writer: StreamWriter | None = None  # until a second block begins, the compact form may do
 
     def write(self, data: memoryview) -> None:
@@ -104,9 +106,18 @@ class Encoder:
         self._end_stream()
         # A wrapper's destructor may yet write, when imports no longer work: load what that needs.
         usable_memory()
-        self._plan = Plan(self._plan.recipe, self._plan.block_size)
-        self._splitter = FixedSplitter(self._plan, self._settings, self._openings)
-        encode_block(self._plan, Draft.of(b"a sample worth coding " * 9), self._context, verify=False)
+        self._plan = self._bare_plan()
+        encode_block(
+            self._plan,
+            Draft.of(b"a sample worth coding " * 9, self._plan.memory),
+            self._settings.dictionary,
+            False,
+        )
+
+    def _bare_plan(self) -> Plan:
+        return self._plan._replace(
+            span=self._plan.block_size, window=0, shortest_copy=0, room=0, models_arrays=False
+        )
 
     def abandon(self) -> None:
         """Stop for good. Input may have been dropped, so the stream must never get its end record."""
@@ -131,8 +142,8 @@ class Encoder:
                 self._writer = self._writer or StreamWriter()
                 self._submit_block(last)
                 last = block
-            self._splitter = FixedSplitter(
-                self._plan, self._settings, self._openings
+            self._splitter = Splitter(
+                self._bare_plan(), self._settings.dictionary, self._openings
             )  # which lets the window go
             self._submit_block(last, last=True)
             while self._pool:
@@ -154,24 +165,23 @@ class Encoder:
             self._progress(size)
 
     def _submit_block(self, draft: Draft, last: bool = False) -> None:
-        size, layers = draft.size, draft.layers()
-        recipe, memory = admit_encoding(self._plan.recipe, size, layers, self._settings)
+        size, plan, dictionary = len(draft.original), self._plan, self._settings.dictionary
         early = min(self._reported_early, size)
         self._reported_early -= early
-        steps = len(draft.plain) + (layers.new_size if layers else size) * self._verify
-        cost = Cost(memory, len(draft.plain), steps, weight=size - early)
+        new_size = len(draft.plain) - (sum(draft.copying.copies.lengths) if draft.copying else 0)
+        steps = len(draft.plain) + new_size * self._verify
+        cost = Cost(
+            min(_likely_memory(plan, draft, new_size, largest_primer(dictionary)), draft.memory),
+            len(draft.plain),
+            steps,
+            size - early,
+        )
         if draft.sharing is not None:
             self._pool.reserved = min(draft.sharing.offset, draft.sharing.window)
         while not self._pool.has_room(cost):
             self._emit_block()
-        arguments = (
-            self._plan._replace(recipe=recipe),
-            draft if self._verify else draft._replace(sources=()),
-            self._context,
-            self._verify,
-        )
-        self._context = self._context._replace(offset=self._context.offset + size)
-        self._pool.submit(None, cost, encode_block, *arguments, alone=last)
+        draft = draft if self._verify else draft._replace(sources=())
+        self._pool.submit(None, cost, encode_block, plan, draft, dictionary, self._verify, alone=last)
         if self._pool.is_full:
             self._emit_block()
 
@@ -185,3 +195,11 @@ class Encoder:
         else:
             for piece in self._writer.block(coding, payload):
                 self._emit(piece)
+
+
+def _likely_memory(plan: Plan, draft: Draft, new_size: int, primer_size: int) -> int:
+    """Which method and layers a block will get is not yet known, so this counts the most demanding."""
+    method = choice.memory_needed(plan.recipe, new_size, primer_size)
+    inner = layers.memory_needed([Step(ARRAYS, new_size, new_size, 0)] * plan.models_arrays, method)
+    held = len(draft.original) * bool(draft.segments) + len(draft.plain) * bool(draft.copying)
+    return held + max(inner, new_size * 2 + 2 * len(draft.plain) * bool(draft.copying))

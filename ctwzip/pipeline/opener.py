@@ -1,77 +1,62 @@
-"""Open the deflate streams of the input on the pool's threads, and pass everything on in order."""
+"""Open the wrappings of the input on the pool's threads, and pass everything on in order."""
 
+import functools
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from ctwzip.layers import deflate
-from ctwzip.layers.copies.kernels.layout import DICTIONARY
-from ctwzip.layers.deflate import Opened, Segment
-from ctwzip.methods import Dictionary
-from ctwzip.policy.levels import SHORTEST_COPIES
+from ctwzip.layers.unwrapping.restoring import memory_needed
+from ctwzip.layers.unwrapping.scanner import Scanner, Segment
+from ctwzip.policy import dictionary, unwrapping
+from ctwzip.policy.plan import Plan
+from ctwzip.policy.unwrapping import Opened
 from ctwzip.runtime.pool import Cost, Pool
 
 _SHARE_OF_PROGRESS = 4  # opening a segment counts as a quarter of the work on it
-# Where streams are a small share of the input, a few flat pictures could take longer than all the rest.
-_SMALL_SHARE, _EXPANSION_OF_RARE_PICTURES = 4, 4  # a quarter; four times
+_ROOMS_WAITING = 16
 
 
 class Opener:
-    """Yields (original bytes, their opened form or None). No segment has more than `limit` plain bytes."""
-
-    def __init__(self, limit: int, pool: Pool[None, Opened | None], dictionary: Dictionary | None) -> None:
-        self._limit, self._pool, self._dictionary = limit, pool, dictionary
-        self._size = self._size_with_streams = 0  # of the input so far
-        self._scanner = deflate.Scanner(limit)
-        self._waiting: deque[Segment] = deque()
+    def __init__(self, plan: Plan, pool: Pool[None, Opened], prepared: dictionary.Prepared) -> None:
+        self._room, self._pool, self._scanner = plan.room, pool, Scanner(plan.room)
+        self._percent_known = functools.partial(dictionary.percent_known, prepared, plan.shortest_copy)
+        self._has_dictionary = bool(prepared.indexed.data and plan.shortest_copy)
+        self._size = self._wrapped = 0  # of the input so far
+        self._waiting: deque[tuple[bytes, bool]] = deque()  # and whether the pool has it
         self._waiting_size = 0
 
-    def feed(self, data: bytes | memoryview) -> Iterator[tuple[bytes, Opened | None]]:
+    def feed(self, data: bytes | memoryview) -> Iterator[Opened]:
         return self._pass_on(self._scanner.feed(data))
 
-    def finish(self) -> Iterator[tuple[bytes, Opened | None]]:
+    def finish(self) -> Iterator[Opened]:
         yield from self._pass_on(self._scanner.finish())
         while self._waiting:
             yield self._oldest()
 
-    def _pass_on(self, segments: Iterable[Segment]) -> Iterator[tuple[bytes, Opened | None]]:
-        for segment in segments:
+    def _pass_on(self, segments: Iterable[Segment]) -> Iterator[Opened]:
+        for segment in map(self._worth_opening, segments):
             size = len(segment.original)
-            self._size += size
-            self._size_with_streams += size * segment.has_streams
-            if segment.has_streams and (
-                self._is_rare_and_flat(segment) or self._is_in_dictionary(segment.original)
-            ):
-                segment = Segment(segment.original)
-            if segment.has_streams:
-                cost = Cost(
-                    deflate.memory_needed(size, self._limit // 2), size, size, size // _SHARE_OF_PROGRESS
-                )
+            if segment.parts:
+                weight = size // _SHARE_OF_PROGRESS * bool(segment.contents)
+                cost = Cost(memory_needed(size + segment.contents), size, size, weight)
                 while not self._pool.has_room(cost):
                     yield self._oldest()
-                self._pool.submit(None, cost, deflate.open_segment, segment, self._limit, alone=True)
-            self._waiting.append(segment)
+                self._pool.submit(None, cost, unwrapping.open_segment, segment, self._room, alone=True)
+            self._waiting.append((segment.original, bool(segment.parts)))
             self._waiting_size += size
             while self._waiting and (
-                not self._waiting[0].has_streams or self._waiting_size > 4 * self._limit
+                not self._waiting[0][1] or self._waiting_size > _ROOMS_WAITING * self._room
             ):
                 yield self._oldest()
 
-    def _is_rare_and_flat(self, segment: Segment) -> bool:
-        is_rare = _SMALL_SHARE * self._size_with_streams < self._size
-        is_flat = segment.inflated > _EXPANSION_OF_RARE_PICTURES * len(segment.original)
-        return is_rare and is_flat and segment.may_hold_pictures
+    def _worth_opening(self, segment: Segment) -> Segment:
+        self._size += len(segment.original)
+        self._wrapped += sum(part.opening.end - part.opening.start for part in segment.parts)
+        parts = unwrapping.without_incidental_pictures(segment.parts, self._size, self._wrapped)
+        if self._has_dictionary:
+            parts = unwrapping.unknown(segment.original, parts, self._percent_known)
+        return segment._replace(parts=parts)
 
-    def _is_in_dictionary(self, data: bytes) -> bool:
-        """A dictionary's streams stay closed, so only closed ones can be copied from it."""
-        if self._dictionary is None:
-            return False
-        from ctwzip.pipeline.block.copying import search
-
-        copies = search(data, SHORTEST_COPIES[-1], self._dictionary)
-        rows = zip(copies.lengths, copies.sources, strict=True)
-        return 2 * sum(length for length, source in rows if source == DICTIONARY) > len(data)
-
-    def _oldest(self) -> tuple[bytes, Opened | None]:
-        segment = self._waiting.popleft()
-        self._waiting_size -= len(segment.original)
-        return segment.original, self._pool.pop() if segment.has_streams else None
+    def _oldest(self) -> Opened:
+        original, is_in_pool = self._waiting.popleft()
+        self._waiting_size -= len(original)
+        return self._pool.pop() if is_in_pool else Opened(original)

@@ -10,12 +10,12 @@ from ctwzip.container.salvage.placement import Placed, Placer, too_many_to_fill
 from ctwzip.container.salvage.scan import find_records
 from ctwzip.container.source import Source
 from ctwzip.errors import CorruptError, UnsupportedError
-from ctwzip.methods import Progress
-from ctwzip.pipeline.block.decode import Decoded, Undecoded, decode_block, steps_of
-from ctwzip.pipeline.block.memory import admit_block
+from ctwzip.native.chunked import Progress
+from ctwzip.pipeline.admission import admit_block, hidden_work, new_size_of
+from ctwzip.pipeline.block_decoder import Decoded, Undecoded, decode_block
 from ctwzip.pipeline.borrowing import Borrower
-from ctwzip.pipeline.decoder import hidden_work, too_much_output
-from ctwzip.pipeline.window import Window, sharing_of
+from ctwzip.pipeline.decoder import too_much_output
+from ctwzip.pipeline.window import Window
 from ctwzip.runtime.pool import Cost, Pool
 from ctwzip.runtime.settings import Settings
 
@@ -85,7 +85,7 @@ def _intact_runs(
 ) -> list[tuple[int, bytes]]:
     if decoded.data is None:
         return Borrower(block, offset, decoded.new, window, settings, lambda _: None).salvage()
-    if sharing := sharing_of(block.coding):
+    if sharing := block.coding.sharing:
         window.keep(offset, sharing, decoded.own, admit_block(block.coding, settings))
     return [(offset, decoded.data)]
 
@@ -162,10 +162,10 @@ def salvage(
         claimed += coding.size + hidden_work(coding)
         if max_output is not None and claimed > max_output:
             raise too_much_output(max_output)
-        cost = Cost(admit_block(coding, settings), coding.size, steps_of(coding), record.size)
+        cost = Cost(admit_block(coding, settings), coding.size, new_size_of(coding), record.size)
         while not pool.has_room(cost):
             put_oldest()
-        undecoded = Undecoded(coding, block.payload, settings.dictionary, record.position)
+        undecoded = Undecoded(coding, block.payload, settings.dictionary, record.position, settings.memlimit)
         pool.submit((block.offset, undecoded), cost, decode_block, undecoded)
 
     placer = Placer(note, room)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from ctwzip import methods
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Source
-from ctwzip.methods import Progress, Recipe
-from ctwzip.pipeline.block.memory import memory_needed, reach_of, recipe_of
+from ctwzip.methods import Recipe
+from ctwzip.native.chunked import Progress
+from ctwzip.pipeline.admission import memory_needed, reach_of, recipe_of
 
 
 class Summary(NamedTuple):
@@ -29,16 +30,15 @@ def summarise(source: Source, *, check_payloads: bool = False, progress: Progres
     blocks = memory = 0
     while (header := reader.header()) is not None:
         coding, recipe = header.coding, recipe_of(header.coding)
-        methods.check(recipe)
+        memory = max(memory, memory_needed(coding) + reach_of(coding))
         if check_payloads:
             reader.payload(header)
         reader.skip(header)
         blocks += 1
         recipes[recipe] = None
-        memory = max(memory, memory_needed(recipe, coding.size, coding.layers) + reach_of(coding))
         if coding.dictionary is not None:
             dictionaries[coding.dictionary.hex()] = None
         if progress is not None:
             progress(header.record.size)
-    names = list(dict.fromkeys(map(methods.describe, recipes)))
+    names = list(dict.fromkeys(methods.method_of(recipe).describe(recipe.parameter) for recipe in recipes))
     return Summary(source.position, reader.offset, reader.streams, blocks, names, memory, list(dictionaries))

@@ -1,15 +1,11 @@
 """The decoder's window: the own bytes of recent blocks, for later ones to copy from."""
 
-from ctwzip.container.records import Coding, Sharing
-from ctwzip.pipeline.block.decode import Undecoded
-from ctwzip.pipeline.block.payload import Link
+from ctwzip.container.steps import Sharing
+from ctwzip.layers.copies.layer import Link
+from ctwzip.pipeline.block_decoder import Undecoded
 from ctwzip.runtime.settings import DEFAULT_MEMLIMIT, Settings
 
 _MAX_BLOCKS = 1 << 15  # no copy reaches further back
-
-
-def sharing_of(coding: Coding) -> Sharing | None:
-    return coding.layers.sharing if coding.layers else None
 
 
 def is_within_reach(borrower: Sharing, source: Sharing) -> bool:

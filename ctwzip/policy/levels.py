@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ctwzip.methods import BEST, EXTREME, FAST, LINES, SORTING, Recipe, memory_needed
+from ctwzip.methods import BEST, EXTREME, FAST, LINES, SORTING, Recipe
 
 MIB = 1 << 20
 
@@ -27,11 +27,10 @@ LEVELS = {
 DEFAULT_LEVEL, BEST_LEVEL, EXTREME_LEVEL = 6, 9, 10
 FIRST_THOROUGH_LEVEL = 4  # from here up, deflate streams are opened and arrays get their own model
 
-WINDOW = 256 * MIB
 # The shortest copy of bytes that the model has seen, below that level and from it. Less is cheaper modelled.
 SHORTEST_COPIES = (128, 384)
 
-# Sorting can neither learn a dictionary nor trade size for memory within a block. These levels then stand in.
+# Sorting cannot learn a dictionary. With one, these levels stand in.
 WITHOUT_SORTING = {
     1: Level(Recipe(FAST, 24), 2 * MIB),
     2: Level(Recipe(FAST, 25), 4 * MIB),
@@ -40,14 +39,3 @@ WITHOUT_SORTING = {
 
 TEXTBOOK_BLOCK_SIZE = MIB
 TEXTBOOK_DEPTH = 48
-
-
-def choose_level(number: int, has_dictionary: bool, block_size: int | None, memory: int | None) -> Level:
-    """Return a level's recipe and its block size. To sort within `memory`, blocks shrink unless given."""
-    recipe, usual_size = LEVELS[number]
-    if recipe.method != SORTING:
-        return LEVELS[number]
-    for size in [block_size] if block_size else range(usual_size, 0, -MIB):
-        if not has_dictionary and (memory is None or memory_needed(recipe, size) <= memory):
-            return Level(recipe, size)
-    return WITHOUT_SORTING[number]

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from ctwzip.errors import LimitError
-from ctwzip.methods import Progress
+from ctwzip.native.chunked import Progress
 from ctwzip.runtime.resources import spare_address_space, spare_memory, usable_cores, usable_memory
 from ctwzip.runtime.settings import Settings
 from ctwzip.runtime.workers import Latch, Workers

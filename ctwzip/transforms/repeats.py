@@ -1,6 +1,6 @@
 """Take noise and long repeats out of a block, and put them back. What is left, the residue, is modelled.
 
-FROZEN since format 1, the choice of pieces included.
+How pieces are written is FROZEN since format 1.
 """
 
 import re
@@ -12,6 +12,7 @@ from ctwzip.errors import CorruptError
 from ctwzip.kernels import FIND_PIECES
 from ctwzip.native import Buffer
 from ctwzip.transforms.kernels.layout import NOISE_WINDOW
+from ctwzip.transforms.kernels.passes import OVERREAD
 
 BYTES_PER_COPY = 64  # on average, at least: this bounds the list of copies
 MODELLED, RAW, COPY = range(3)
@@ -27,12 +28,19 @@ class Span(NamedTuple):
 class Division:
     """How a block divides into spans. They are listed on demand, since there may be very many."""
 
-    def __init__(self, data: bytes, shortest_copy: int, record_length: int) -> None:
-        noise, copies = Buffer(len(data) // NOISE_WINDOW + 1), Buffer(12 * (len(data) // BYTES_PER_COPY + 1))
-        scratch = Buffer(4 * 256), Buffer(1 << 16), Buffer(4 << (len(data) // 16).bit_length())
-        found = FIND_PIECES(data, shortest_copy, noise, copies, scratch)
+    def __init__(self, data: bytes, shortest_copy: int = 0, record_length: int = 0) -> None:
+        """Without a `shortest_copy`, nothing is taken out."""
+        noise, copies, found = (
+            Buffer(len(data) // NOISE_WINDOW + 1),
+            Buffer(12 * (len(data) // BYTES_PER_COPY + 1)),
+            0,
+        )
+        if shortest_copy:
+            scratch = Buffer(4 * 256), Buffer(1 << 16), Buffer(4 << (len(data) // 16).bit_length())
+            found = FIND_PIECES(data, shortest_copy, noise, copies, scratch)
         self._data, self._noise, self._copies = data, bytes(noise.view), copies.view.cast("i")[:found]
-        self._unit = max(record_length, 1)
+        self.size, self._unit = len(data), max(record_length, 1)
+        self.residue = self._residue()  # a filter may change it in place
 
     def _literals(self, start: int, end: int) -> Iterator[Span]:
         first = start // NOISE_WINDOW
@@ -53,8 +61,9 @@ class Division:
             done = start + length
         yield from self._literals(done, len(self._data))
 
-    def residue(self) -> Buffer:
-        residue, at = Buffer(sum(span.length for span in self.spans() if span.kind == MODELLED)), 0
+    def _residue(self) -> Buffer:
+        size, at = sum(span.length for span in self.spans() if span.kind == MODELLED), 0
+        residue = Buffer(size + OVERREAD).part(0, size)
         for kind, start, length, _ in self.spans():
             if kind == MODELLED:
                 residue.view[at : at + length] = memoryview(self._data)[start : start + length]

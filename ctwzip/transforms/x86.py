@@ -1,6 +1,6 @@
 """The x86 call filter: calls to one function differ as offsets, but repeat as addresses.
 
-FROZEN since format 1, the test for whether it pays included.
+The filter is FROZEN since format 1.
 """
 
 from ctwzip.kernels import CONVERT_CALLS, GAIN_OF_CALLS

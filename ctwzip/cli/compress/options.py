@@ -10,8 +10,8 @@ from ctwzip.cli.parameters import PATH, Size, flag
 from ctwzip.container.records import MAX_BLOCK_SIZE, MAX_WINDOW
 from ctwzip.methods import MAX_DEPTH
 from ctwzip.pipeline.decoder import NO_END
-from ctwzip.policy.levels import BEST_LEVEL, DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH, WINDOW
-from ctwzip.runtime.settings import DEFAULT_MEMLIMIT
+from ctwzip.policy.levels import BEST_LEVEL, DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH
+from ctwzip.runtime.settings import DEFAULT_MEMLIMIT, DEFAULT_WINDOW
 from ctwzip.sizes import format_size
 
 
@@ -80,7 +80,7 @@ CODING = [
     click.Option(
         ["--long"],
         type=Size(highest=MAX_WINDOW),
-        help=f"Find, or allow, repeats this far back; by default {format_size(WINDOW)}.",
+        help=f"Find, or allow, repeats this far back; by default {format_size(DEFAULT_WINDOW)}.",
     ),
     click.Option(["--scheduler"], metavar="ADDRESS", help="Send the blocks to a Dask cluster."),
 ]

@@ -1,7 +1,6 @@
 """What the user asked for, in either spelling."""
 
 import os
-import stat
 from typing import Literal, NamedTuple, TypeAlias
 
 import click
@@ -61,31 +60,12 @@ class Request(NamedTuple):
     def follows_link(self, path: str) -> bool:
         return self.force or not self.writes or self.chosen_output(path) == STANDARD
 
-    def accepts(self, path: str) -> bool:
-        """Whether an input is there, and would not be skipped for its kind or its name."""
-        if path == STANDARD:
-            return True
-        if not os.path.exists(path) or (os.path.islink(path) and not self._opens_link(path)):
-            return False
-        if os.path.isdir(path):
-            return self.recursive
-        if not self.writes or self.chosen_output(path) is not None:
-            return True
-        return (
-            bool(self.suffix_of(path))
-            if self.action == "decompress"
-            else self.force or not self.suffix_of(path)
-        )
-
     def suffix_of(self, path: str) -> str | None:
         """The suffix that marks an archive's name. As in gzip, the usual one counts beside that of -S."""
         name = os.path.basename(path)
         return next(
             (suffix for suffix in (self.suffix, SUFFIX) if name.endswith(suffix) and name != suffix), None
         )
-
-    def _opens_link(self, path: str) -> bool:
-        return self.follows_link(path) or stat.S_ISFIFO(os.stat(path).st_mode)
 
     def check(self) -> None:
         """Refuse what cannot be meant. Tuning is let through everywhere, because tar only adds -d."""

@@ -14,12 +14,11 @@ from ctwzip.cli.compress.feedback import Feedback
 from ctwzip.cli.compress.request import Request
 from ctwzip.cli.messages import FAILURES, explain, say
 from ctwzip.cli.signals import run_guarded
-from ctwzip.dictionary import use_once
+from ctwzip.dictionary import Dictionary, use_once
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal, errors_naming
 from ctwzip.files.inputs import STANDARD, STDIN_NAME, open_input
 from ctwzip.files.system import is_terminal
-from ctwzip.methods import Dictionary
 from ctwzip.policy.levels import EXTREME_LEVEL
 from ctwzip.runtime.resources import return_freed_blocks
 from ctwzip.runtime.settings import DEFAULT_MEMLIMIT

@@ -14,7 +14,7 @@ from ctwzip.native.chunked import Progress
 WINDOW = 32768
 MIN_WINDOW, MIN_WINDOWS = 8192, 4  # a small block has smaller windows
 MIN_PROBES = 2  # a shorter stretch is seldom worth its trial
-VOTERS = 8
+VOTERS, GLANCES = 8, 2
 MAX_TRIM = 2048
 # Costs are estimates for a byte.
 WORTH_SHARE = 1.15  # of the general method's cost: numbers that cost more are not worth a trial
@@ -50,6 +50,15 @@ def detect(data: bytes, start: int, end: int, progress: Progress | None) -> Iter
         if (found := Stretch.between(first, last, reading.layout)) and (stretch := _trimmed(data, found)):
             yield stretch
             start = stretch.end
+
+
+def has_numbers(data: bytes) -> bool:
+    """Whether a few probes of a file suggest numbers that are no noise."""
+    starts = (
+        len(data) * number // (GLANCES + 1) for number in range(1, GLANCES + 1) if len(data) >= 2 * PROBE
+    )
+    probes = (_probe(data, min(start, len(data) - PROBE), None) for start in starts)
+    return any(probe and probe.is_worth and probe.cost < NOISE - EDGE_MARGIN for probe in probes)
 
 
 def _probes(data: bytes, starts: list[int], progress: Progress | None) -> list[Probe]:

@@ -1,12 +1,14 @@
-"""The stretches that a block's context or the headers within it declare to be arrays. They may lie."""
+"""The stretches that hints, or the headers within a block, declare to be arrays. They may lie."""
 
+import bisect
 import math
 import re
 import struct
+from collections.abc import Sequence
 
 from ctwzip.layers.arrays.kernels.plan import FLOAT, SIGNED, UNSIGNED
-from ctwzip.layers.arrays.layout import MAX_FIELDS, Item, Layout, Stretch
-from ctwzip.methods.base import Context
+from ctwzip.layers.arrays.layout import MAX_FIELDS, MIN_STRETCH, Item, Layout, Stretch
+from ctwzip.layers.base import Hint, Items
 
 # Each pattern starts with plain bytes and has a bounded length, so a search is quick in any block.
 NPY = (
@@ -23,29 +25,44 @@ WAV_INTEGERS, WAV_FLOATS, WAV_EXTENSIBLE = 1, 3, 0xFFFE
 MAX_WAV_CHUNKS = 32
 
 
-def declared_stretches(data: bytes, context: Context) -> list[Stretch]:
-    """Return stretches in order, none overlapping."""
-    if stretch := _from_context(len(data), context):
-        return [stretch]
+def declared_stretches(data: bytes, hints: Sequence[Hint]) -> list[Stretch]:
+    """Return stretches in order, none overlapping. None passes the end of a hint that it starts in."""
+    hinted = [stretch for hint in hints if (stretch := _from_hint(hint))]
+    if sum(stretch.size for stretch in hinted) + MIN_STRETCH > len(data):
+        return hinted
     readers = {NPY: _npy, WAV: _wav, PNM: _pnm, PAM: _pam}
     matches = [
         (match, read) for pattern, read in readers.items() for match in re.finditer(pattern, data, re.DOTALL)
     ]
-    stretches, covered = [], 0
-    for match, read in sorted(matches, key=lambda pair: pair[0].start()):
-        if match.start() >= covered and (stretch := read(match)):
+    edges = sorted({len(data), *(edge for hint in hints for edge in hint[:2])})
+    found = (read(match) for match, read in matches)
+    clipped = (
+        Stretch.between(
+            each.start,
+            min(each.end, edges[bisect.bisect_right(edges, each.start)]),
+            each.layout,
+            each.is_recording,
+        )
+        for each in found
+        if each
+    )
+    stretches: list[Stretch] = []
+    for stretch in sorted([*hinted, *filter(None, clipped)], key=lambda stretch: stretch.start):
+        if not stretches or stretch.start >= stretches[-1].end:
             stretches.append(stretch)
-            covered = stretch.end
     return stretches
 
 
-def _from_context(size: int, context: Context) -> Stretch | None:
-    items = Item.parse(context.item_type or "")
-    if not items:
+def _from_hint(hint: Hint) -> Stretch | None:
+    if not isinstance(hint.content, Items) or not (items := Item.parse(hint.content.item_type)):
         return None
-    layout = Layout.of(items, context.shape)
+    layout = Layout.of(items, hint.content.shape)
     is_plain_bytes = layout.record_size == 1 and not layout.row
-    return None if is_plain_bytes else Stretch.between(-context.offset % layout.record_size, size, layout)
+    return (
+        None
+        if is_plain_bytes
+        else Stretch.between(hint.start + -hint.content.offset % layout.record_size, hint.stop, layout)
+    )
 
 
 def _stretch(data: bytes, start: int, items: list[Item], shape: tuple[int, ...]) -> Stretch | None:

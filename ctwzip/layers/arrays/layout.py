@@ -82,10 +82,10 @@ class Stretch(NamedTuple):
     is_recording: bool = False  # so it has no rows to look for
 
     @classmethod
-    def between(cls, start: int, end: int, layout: Layout) -> "Stretch | None":
+    def between(cls, start: int, end: int, layout: Layout, is_recording: bool = False) -> "Stretch | None":
         """Return as many records as fit, or None if they are too few."""
         size = (end - start) // layout.record_size * layout.record_size
-        return cls(start, size, layout.within(size)) if layout.holds(size) else None
+        return cls(start, size, layout.within(size), is_recording) if layout.holds(size) else None
 
     @property
     def end(self) -> int:

@@ -1,34 +1,35 @@
 """Find the copies of one block after another, over a window of earlier ones."""
 
-import array
 import ctypes
 import itertools
 import struct
 from collections import deque
+from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, TypeVar
 
 from ctwzip.kernels import FIND_COPIES, INDEX_ANCHORS
 from ctwzip.layers.copies.kernels import layout
-from ctwzip.layers.copies.kernels.layout import COPY_BYTES, DICTIONARY, FIRST_EARLIER, THIS_BLOCK
+from ctwzip.layers.copies.kernels.layout import CONTENTS, COPY_BYTES, DICTIONARY, FIRST_EARLIER, THIS_BLOCK
 from ctwzip.layers.copies.listing import CopyList, unmarked
 from ctwzip.native import Buffer
 
 BYTES_PER_BUCKET = 64  # of the window; there is an anchor in about every 100
 CHUNK = 1 << 22  # bytes in one call of a kernel
+BORROWING_REACH = 1 << 25
 COPIES_AT_ONCE = 1 << 14
 MAX_EARLIER = (1 << layout.SOURCE_BITS) - FIRST_EARLIER
 
 Label = TypeVar("Label")
 
 
-def table_bytes(size: int) -> int:
-    """The memory of a table for the anchors of `size` bytes."""
-    return 8 << max((size - 1) // BYTES_PER_BUCKET, 255).bit_length()
+def new_table(size: int) -> Buffer:
+    """Make a table for the anchors of `size` bytes."""
+    return Buffer(8 << max((size - 1) // BYTES_PER_BUCKET, 255).bit_length())
 
 
-def index(data: bytes, number: int = DICTIONARY, table: Buffer | None = None, start: int = 0) -> Buffer:
+def index(data: bytes, number: int, table: Buffer, start: int = 0) -> Buffer:
     """Enter the anchors of a source into a table."""
-    table, anchors = table or Buffer(table_bytes(len(data))), Buffer(16 * layout.BATCH)
+    anchors = Buffer(16 * layout.BATCH)
     for stripe in range(start, len(data), CHUNK):
         INDEX_ANCHORS(data, stripe, stripe + CHUNK, number, table, anchors)
     return table
@@ -36,6 +37,7 @@ def index(data: bytes, number: int = DICTIONARY, table: Buffer | None = None, st
 
 class IndexedDictionary(NamedTuple):
     data: bytes = b""
+    contents: bytes = b""  # of its streams. Copies take them for the dictionary's continuation
     table: Buffer | bytes = b""
 
 
@@ -48,12 +50,14 @@ class Found(NamedTuple, Generic[Label]):
 class Finder(Generic[Label]):
     """For each block call `search` as it grows, then `close`, and `keep` if later blocks may borrow from it.
 
-    `reach` is the number of bytes that its table should cover, and `span` the most that a block will hold.
+    `reach` is the number of bytes that its table should cover.
     """
 
-    def __init__(self, reach: int, span: int, shortest_seen: int, dictionary: IndexedDictionary) -> None:
-        self._span, self._shortest_seen, self._dictionary = span, shortest_seen, dictionary
-        self._table = Buffer(table_bytes(reach))
+    _marks: Buffer
+
+    def __init__(self, reach: int, shortest_seen: int, dictionary: IndexedDictionary) -> None:
+        self._shortest_seen, self._dictionary = shortest_seen, dictionary
+        self._table = new_table(reach)
         self._sources = Buffer(16 << layout.SOURCE_BITS)
         self._scratch = Buffer(16 * layout.BATCH), Buffer(256), Buffer(COPY_BYTES * COPIES_AT_ONCE)
         self._numbers = itertools.cycle(range(FIRST_EARLIER, FIRST_EARLIER + MAX_EARLIER))
@@ -62,6 +66,7 @@ class Finder(Generic[Label]):
         self._labels: dict[int, Label] = {}
         self._kept = 0
         self._offer(DICTIONARY, dictionary.data)
+        self._offer(CONTENTS, dictionary.contents)
         self._begin_block()
 
     @property
@@ -76,6 +81,8 @@ class Finder(Generic[Label]):
     def search(self, block: bytes) -> None:
         """Go on through `block`, which begins with the bytes of the last call."""
         self._offer(self._number, block)
+        if self._window and len(self._marks) < len(block):
+            self._marks = Buffer.holding(self._marks.view if self._borrows_from else b"", room=2 * len(block))
         tables = layout.Tables(self._table, self._borrowed_table, self._dictionary.table)
         search = layout.Search(
             block, self._marks, self._number, self._sources, tables,
@@ -84,27 +91,37 @@ class Finder(Generic[Label]):
         while (stripe := self._parse.view.cast("q")[layout.NEXT_STRIPE]) + layout.LOOK_AHEAD < len(block):
             self._rows += search.copies.view[: COPY_BYTES * FIND_COPIES(search, stripe + CHUNK)]
 
-    def close(self, block: bytes) -> Found[Label]:
-        copies = CopyList(memoryview(self._rows))
-        earlier = [
-            number for number in dict.fromkeys(copies.sources) if number not in (self._number, DICTIONARY)
-        ]
-        renamed = {self._number: THIS_BLOCK, DICTIONARY: DICTIONARY}
-        renamed.update(zip(earlier, itertools.count(FIRST_EARLIER)))
-        copies.sources[:] = memoryview(array.array("i", map(renamed.__getitem__, copies.sources)))
-        own = block
-        if earlier:
-            own, first_borrowed = (
-                unmarked(block, self._marks),
-                self._parse.view.cast("q")[layout.BORROWS_FROM] - 1,
-            )
-            index(own, self._number, self._table, max(first_borrowed - layout.LOOK_AHEAD, 0))
+    @property
+    def _borrows_from(self) -> int:
+        return self._parse.view.cast("q")[layout.BORROWS_FROM]
+
+    def close(
+        self, block: bytes, unwanted: Callable[[CopyList], Iterable[int]] = lambda _: ()
+    ) -> Found[Label]:
+        copies, renamed = CopyList(memoryview(self._rows)), {self._number: THIS_BLOCK, CONTENTS: DICTIONARY}
+        for row in (
+            (row for row, number in enumerate(copies.sources) if number == CONTENTS)
+            if self._dictionary.contents
+            else ()
+        ):
+            copies.places[row] += len(self._dictionary.data)
+        copies.rename(renamed)
+        copies = copies.without(unwanted(copies))
+        earlier = [number for number in dict.fromkeys(copies.sources) if number >= FIRST_EARLIER]
+        copies.rename(dict(zip(earlier, itertools.count(FIRST_EARLIER))))
+        own = (
+            unmarked(block, copies.trace(len(block), bytes(FIRST_EARLIER) + b"\1" * len(earlier)))
+            if earlier
+            else block
+        )
+        if self._borrows_from:
+            index(own, self._number, self._table, max(self._borrows_from - 1 - layout.LOOK_AHEAD, 0))
         return Found(copies, [self._labels[number] for number in earlier], own)
 
-    def keep(self, own: bytes, label: Label, window: int) -> None:
+    def keep(self, own: bytes, label: Label | None, window: int) -> None:
         """Add a closed block to the window, which then holds at most `window` bytes, and begin the next."""
         self._offer(self._number, own)
-        if own:
+        if own and label is not None:
             self._window.append((self._number, own))
             self._labels[self._number], self._number = label, next(self._numbers)
             self._kept += len(own)
@@ -121,5 +138,5 @@ class Finder(Generic[Label]):
 
     def _begin_block(self) -> None:
         self._rows, self._parse = bytearray(), Buffer(layout.PARSE_BYTES)
-        self._marks = Buffer(self._span if self._window else 0)
-        self._borrowed_table = Buffer(table_bytes(self._span) if self._window else 0)
+        self._marks = Buffer(0)
+        self._borrowed_table: Buffer = new_table(BORROWING_REACH if self._window else 0)

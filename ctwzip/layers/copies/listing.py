@@ -1,8 +1,9 @@
 """A block's list of copies: to bytes and back, and at work on the block."""
 
+import array
 import bisect
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ctwzip.errors import CorruptError
 from ctwzip.kernels import BORROW, CODE_COPIES, EXCHANGE, KEEP, MARK, REPEAT
@@ -35,11 +36,15 @@ class CopyList:
         """Number the copies whose bytes the model has seen, and could repeat by itself."""
         return list(itertools.compress(itertools.count(), self.notes))
 
-    def within(self, stretch: range) -> range:
-        """Number the copies that begin in a stretch of the block."""
-        return range(
-            bisect.bisect_left(self.starts, stretch.start), bisect.bisect_left(self.starts, stretch.stop)
-        )
+    def touching(self, stretch: range) -> range:
+        """Number the copies that cover any of a stretch of the block."""
+        first = bisect.bisect_left(self.starts, stretch.start)
+        first -= first > 0 and self.starts[first - 1] + self.lengths[first - 1] > stretch.start
+        return range(first, bisect.bisect_left(self.starts, stretch.stop))
+
+    def rename(self, names: Mapping[int, int]) -> None:
+        """Give some sources other numbers."""
+        self.sources[:] = memoryview(array.array("i", map(names.get, self.sources, self.sources)))
 
     def without(self, numbers: Iterable[int]) -> "CopyList":
         edges = itertools.pairwise([-1, *sorted(numbers), len(self)])
@@ -71,14 +76,18 @@ class CopyList:
         EXCHANGE(self._rows, block, new, True)
         return bytes(new.view)
 
-    def expand(self, new: bytes, size: int, sources: Iterable[tuple[int, bytes]]) -> Buffer:
-        """Rebuild the block of an unpacked list. Bytes from a source that is not given are zeros."""
+    def place(self, new: bytes, size: int) -> Buffer:
+        """Begin to rebuild the block of an unpacked list: `borrow` and `repeat` follow."""
         block = Buffer(size)
         EXCHANGE(self._rows, block, new, False)
-        for number, source in sources:
-            BORROW(self._rows, self._last_of_source[number], block, source)
-        REPEAT(self._rows, block)
         return block
+
+    def borrow(self, block: Buffer, number: int, source: bytes) -> None:
+        BORROW(self._rows, self._last_of_source[number], block, source)
+
+    def repeat(self, block: Buffer) -> bytes:
+        REPEAT(self._rows, block)
+        return bytes(block.view)
 
     def trace(self, size: int, mark_of_source: bytes) -> Buffer:
         """Give each borrowed byte the mark of its source, and each own byte 0."""

@@ -2,12 +2,12 @@
 
 import struct
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from ctwzip.errors import CorruptError
 from ctwzip.kernels import CORRECT
 from ctwzip.layers.deflate.kernels import layout
 from ctwzip.layers.deflate.kernels.layout import Settings, Standing
-from ctwzip.layers.deflate.parts import Stream
 from ctwzip.layers.deflate.profiles import Profile
 from ctwzip.native import Buffer
 
@@ -15,6 +15,23 @@ STANDING = struct.Struct(f"{len(Standing._fields)}q")
 START = struct.Struct(f"{len(Standing._fields) + len(Settings._fields)}q")
 STEP = 1 << 13  # plain bytes a call: on the worst data, the deepest search takes a fraction of a second
 NO_LIMIT = 1 << 62
+CUT = 3  # how a stream ends, if not as a BARE, GZIP or ZLIB one
+
+
+class Stream(NamedTuple):
+    """What is known of a stream beside its content, which is the history and then its own bytes."""
+
+    script: bytes
+    history: int
+    carry_bits: int
+    ending: int  # GZIP or ZLIB if that wrapper's checksum is included; BARE; or CUT
+    match_bits: int
+    window_bits: int
+    has_flushes: bool
+
+    @property
+    def is_cut(self) -> bool:
+        return self.ending == CUT
 
 
 class Corrector:
@@ -31,7 +48,7 @@ class Corrector:
 
     def encoding(self, stream: Stream, profile: Profile, max_misses: int = NO_LIMIT) -> Iterator[Standing]:
         """Code the corrections of the loaded stream in steps. They may be abandoned at any one."""
-        start = Standing(False, stream.cut, self._size, max_misses, stream.history, 0, 0, 0)
+        start = Standing(False, stream.is_cut, self._size, max_misses, stream.history, 0, 0, 0)
         return self._steps(start, profile, stream.script, self._output, b"")
 
     def code(self, last: Standing) -> bytes | None:

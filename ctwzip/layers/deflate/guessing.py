@@ -3,11 +3,10 @@
 import struct
 from collections.abc import Callable, Iterable, Iterator
 
-from ctwzip.layers.deflate.corrections import NO_LIMIT, Corrector
+from ctwzip.layers.deflate.corrections import NO_LIMIT, Corrector, Stream
 from ctwzip.layers.deflate.kernels import layout
 from ctwzip.layers.deflate.kernels.layout import Standing
-from ctwzip.layers.deflate.parts import Stream
-from ctwzip.layers.deflate.profiles import FILTERED, MEMORIES, NARROW, RUNS, WIDE, Profile
+from ctwzip.layers.deflate.profiles import FILTERED, FLUSHED, MEMORIES, NARROW, RUNS, WIDE, Profile
 
 # The right profile misses a token only around a flush or a cut: once in this many plain bytes at most.
 BYTES_PER_MISS = 4096
@@ -99,4 +98,7 @@ def _settings_of_zlib(stream: Stream) -> Iterator[Profile]:
     for memory in dict.fromkeys([*memories, 8, 9]):
         yield from (Profile(level, memory=memory, window_bits=stream.window_bits) for level in ZLIB_LEVELS)
         yield from (Profile(level, FILTERED, memory, stream.window_bits) for level in ZLIB_LEVELS[:2])
+        yield from (
+            Profile(level, FLUSHED, memory, stream.window_bits) for level in ZLIB_LEVELS * stream.has_flushes
+        )
         yield from (Profile(11, RUNS, memory), Profile(0, memory=memory))

@@ -27,8 +27,9 @@ EFFORTS = [
     (258, 258, 258, 256, 0),
 ]
 
-# zlib's default and its strategy for filtered images; runs only; hashes of 3 or 4 bytes in a whole window.
-ZLIB, FILTERED, RUNS, NARROW, WIDE = STYLES = range(5)
+# zlib's default and its strategy for filtered images; runs only; hashes of 3 or 4 bytes in a whole window;
+# and zlib with full flushes, after which it has forgotten all.
+ZLIB, FILTERED, RUNS, NARROW, WIDE, FLUSHED = STYLES = range(6)
 SHORTEST = {FILTERED: 6, WIDE: 4}
 LOOKAHEAD = 262  # bytes of its window that zlib keeps free
 MEMORIES, WINDOW_BITS = range(1, 10), range(9, 16)
@@ -56,7 +57,7 @@ class Profile(NamedTuple):
         return cls(effort, style, memory, window_bits)
 
     def settings(self) -> Settings:
-        like_zlib = self.style in (ZLIB, FILTERED)
+        like_zlib = self.style in (ZLIB, FILTERED, FLUSHED)
         return Settings(
             *EFFORTS[self.effort],
             shortest=SHORTEST.get(self.style, MIN_MATCH),
@@ -65,4 +66,5 @@ class Profile(NamedTuple):
             reach=(1 << self.window_bits) - LOOKAHEAD if like_zlib else 1 if self.style == RUNS else WINDOW,
             first_hashed=int(like_zlib),
             block_tokens=(64 << self.memory) - 1,
+            forgets_at_flush=self.style == FLUSHED,
         )

@@ -8,31 +8,15 @@ from typing import Any
 
 from ctwzip.methods.engine.kernels import layout
 from ctwzip.methods.engine.kernels.layout import Constants, Shape
-from ctwzip.modelling.layout import FEATURES, LOGIT_LIMIT, LOGIT_STEPS, Contexts, Rates
+from ctwzip.methods.shared.models import LANE_SALT, WEIGHT_UNIT, logistic, signed
+from ctwzip.modelling.layout import FEATURES, Contexts, Rates
 from ctwzip.native import Buffer
 
 FOLDER = os.path.join(os.path.dirname(__file__), "models")
 KINDS = ("text", "wide", "binary", "numbers", "prose", "digits")
 TEXT, WIDE_TEXT, BINARY, NUMBERS, PROSE, DIGITS = KINDS
 
-LANE_SALT = 0x3779B1 * 977
-WEIGHT_UNIT, PROBABILITY_UNIT = 1 / 4096, 1 / 65536
-HALF_STEP = 1.0054299011128027  # 2^(1/128), as a literal since `**` would call libm
-
-
-def signed(number: int) -> int:
-    return (number + (1 << 31)) % (1 << 32) - (1 << 31)
-
-
-@functools.cache
-def logistic() -> Buffer:
-    """Tabulate the probability at the middle of each step of the logit. Steps count outwards from 0."""
-    odds, upper, lower = HALF_STEP, [], []
-    for _ in range(LOGIT_LIMIT * LOGIT_STEPS):
-        odds = odds * HALF_STEP * HALF_STEP
-        upper.append(odds / (1 + odds))
-        lower.append(1 / (1 + odds))
-    return Buffer.of("f", [*reversed(lower), 0.5, *upper])
+PROBABILITY_UNIT = 1 / 65536
 
 
 def _contexts(trees: list[list[list[str]]], width: int) -> Buffer:

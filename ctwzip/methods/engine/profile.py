@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.errors import CorruptError
-from ctwzip.methods.engine import tree
 from ctwzip.methods.engine.kernels.layout import MAX_SUBSTREAMS
 from ctwzip.methods.engine.model import KINDS
+from ctwzip.methods.shared import tree
+from ctwzip.methods.shared.models import LONGEST_RECORD
 
-LONGEST_RECORD = 65535
 KIND_BITS, HAS_SUBSTREAMS, HAS_RECORDS, HAS_TREE, FILTERS_CALLS, HAS_PIECES = 7, 8, 16, 32, 64, 128
 
 

@@ -1,20 +1,12 @@
 """The engine's memory: new, or primed with a dictionary."""
 
-import contextlib
-from collections.abc import Iterator
-from typing import Any, Generic, TypeVar
-
 from ctwzip.coding.loss import CHECKPOINT_BYTES
 from ctwzip.methods.engine.kernels import layout
 from ctwzip.methods.engine.kernels.layout import Shape, State
 from ctwzip.methods.engine.model import Model
+from ctwzip.methods.shared.run import TABLE_BYTES_PER_POSITION
 from ctwzip.modelling.layout import FOLLOWER_WORDS, MATCH_BYTES, SLOT_WORDS
 from ctwzip.native import Buffer
-
-TABLE_BITS = range(16, 31)
-TABLE_BYTES_PER_POSITION = 128
-
-Buffers = TypeVar("Buffers", bound=tuple[Any, ...])  # a named tuple
 
 
 def sizes(shape: Shape, table_bits: int) -> State:
@@ -46,23 +38,3 @@ def forget_place(state: State) -> None:
     """Keep what has been learnt, and get ready for another block."""
     for buffer in (state.checkpoint, state.substreams, state.matches):
         buffer.view[:] = bytes(len(buffer))
-
-
-class Primed(Generic[Buffers]):
-    """A state that has read a dictionary. Each block works on a copy."""
-
-    def __init__(self, state: Buffers) -> None:
-        self._state = state
-        self._spare: list[Buffers] = []  # copying into used memory is far quicker than into new
-
-    @contextlib.contextmanager
-    def copy(self) -> Iterator[Buffers]:
-        try:
-            state = self._spare.pop()
-        except IndexError:
-            members: list[Any] = [Buffer(len(buffer)) for buffer in self._state]
-            state = type(self._state)(*members)
-        for source, target in zip(self._state, state, strict=True):
-            target.view[:] = source.view
-        yield state
-        self._spare.append(state)

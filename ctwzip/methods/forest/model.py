@@ -7,9 +7,9 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from ctwzip.methods.engine.model import LANE_SALT, WEIGHT_UNIT, logistic, signed
 from ctwzip.methods.forest.kernels import layout
 from ctwzip.methods.forest.kernels.layout import GROUP, UNITS, Constants, Rates, Shape
+from ctwzip.methods.shared.models import LANE_SALT, WEIGHT_UNIT, logistic, signed
 from ctwzip.native import Buffer
 
 FOLDER = os.path.join(os.path.dirname(__file__), "models")

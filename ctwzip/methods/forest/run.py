@@ -1,20 +1,18 @@
-"""Code a residue with the forest's kernel, a stretch at a time."""
+"""Code a residue with the forest's kernel, a passage at a time."""
 
 import contextlib
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ctwzip.coding.loss import log_loss
-from ctwzip.dictionary import Dictionary, is_kept, remembered
+from ctwzip.dictionary import Dictionary, remembered
 from ctwzip.kernels import CODE_FOREST
-from ctwzip.methods.engine import tree
-from ctwzip.methods.engine.run import LARGEST_KEPT_TABLE_BITS
-from ctwzip.methods.engine.state import Primed
 from ctwzip.methods.forest import model, state
 from ctwzip.methods.forest.kernels.layout import FEATURES, Memory, Mixer, Network, Tape
 from ctwzip.methods.forest.model import Model
-from ctwzip.methods.forest.plan import Stretch
+from ctwzip.methods.forest.schedule import Passage
 from ctwzip.methods.forest.state import Weights
+from ctwzip.methods.shared import tree
+from ctwzip.methods.shared.run import Primed, Run
 from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress, run_in_chunks, silenced
 from ctwzip.transforms.words import in_word_codes
@@ -27,26 +25,26 @@ Learnt = dict[str, Weights]  # by each model
 
 def advance(
     chosen: Model,
-    stretch: Stretch,
+    passage: Passage,
     tape: Tape,
     memory: Memory,
     weights: Weights,
     progress: Progress | None = None,
 ) -> int:
-    """Code one stretch, and return the code's length so far. The last stretch ends the code."""
+    """Code one passage, and return the code's length so far. The last passage ends the code."""
     features, tape = (
         memory.place.view.cast("i"),
-        tape._replace(record_length=stretch.record_length, period=stretch.period),
+        tape._replace(record_length=passage.record_length, period=passage.period),
     )
     features[FEATURES.index("column")] = 0
     left = len(tape.past) - SPARE_BYTES - features[FEATURES.index("position")]
-    decisions = tree.tables(stretch.tree or chosen.tree, chosen.order)
+    decisions = tree.tables(passage.tree or chosen.tree, chosen.order)
 
     def step(start: int, end: int) -> int:
         finish = end == left and not tape.decoding
         return CODE_FOREST(end - start, finish, tape, chosen.constants, decisions, memory, weights)
 
-    return run_in_chunks(step, stretch.length or left, CHUNK, progress)
+    return run_in_chunks(step, passage.length or left, CHUNK, progress)
 
 
 def tape_of(source: Buffer | bytes) -> Tape:
@@ -54,46 +52,39 @@ def tape_of(source: Buffer | bytes) -> Tape:
     return Tape(False, 0, 0, 1, source, Buffer(len(source) + SPARE_BYTES), Buffer(0))
 
 
-class Run(NamedTuple):
-    """All that encoder and decoder must agree on."""
+class ForestRun(Run):
+    def __init__(
+        self,
+        passages: tuple[Passage, ...],
+        table_bits: int,
+        dictionary: Dictionary | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        super().__init__(table_bits, dictionary, progress)
+        self.passages = passages
 
-    stretches: tuple[Stretch, ...]
-    table_bits: int
-    dictionary: Dictionary | None = None
-    progress: Progress | None = None
-
-    def encode(self, residue: Buffer) -> tuple[memoryview, float] | None:
-        """Return the code and its log loss, or None if it is no shorter than the residue."""
-        code = Buffer(len(residue))
-        _, length, loss = self._code(False, len(residue), residue, code)
-        return (code.view[:length], loss) if length < len(residue) else None
-
-    def decode(self, code: memoryview, size: int) -> Buffer:
-        past, _, _ = self._code(True, size, Buffer(0), Buffer.holding(code))
-        return past.part(len(past) - SPARE_BYTES - size, size)
-
-    def _code(self, decoding: bool, size: int, source: Buffer, code: Buffer) -> tuple[Buffer, int, float]:
+    def code(self, decoding: bool, size: int, source: Buffer, code: Buffer) -> tuple[Buffer, int, float]:
         primers = self._primers()
         past = Buffer.holding(*primers.values(), room=size + SPARE_BYTES)
         tape = Tape(decoding, len(past) - size - SPARE_BYTES, 0, 1, source, past, code)
         with self._start(primers) as (memory, weights):
-            for stretch in self.stretches:
-                length = self._advance(stretch, tape, memory, weights, self.progress)
-            return past, length, log_loss(memory.checkpoint)
+            for passage in self.passages:
+                length = self._advance(passage, tape, memory, weights, self.progress)
+            return past.part(tape.start, size), length, log_loss(memory.checkpoint)
 
     def _advance(
-        self, stretch: Stretch, tape: Tape, memory: Memory, weights: Learnt, progress: Progress | None
+        self, passage: Passage, tape: Tape, memory: Memory, weights: Learnt, progress: Progress | None
     ) -> int:
-        chosen = model.load(stretch.model)
-        if stretch.model not in weights:
-            weights[stretch.model] = state.fresh_weights(chosen, self.table_bits)
-        return advance(chosen, stretch, tape, memory, weights[stretch.model], progress)
+        chosen = model.load(passage.model)
+        if passage.model not in weights:
+            weights[passage.model] = state.fresh_weights(chosen, self.table_bits)
+        return advance(chosen, passage, tape, memory, weights[passage.model], progress)
 
-    def _primers(self) -> dict[Stretch, bytes]:
-        """Return the dictionary in each form that the models read, under the first stretch of that form."""
-        firsts: dict[bool, Stretch] = {}
-        for stretch in self.stretches:
-            firsts.setdefault(model.load(stretch.model).reads_codes, stretch)
+    def _primers(self) -> dict[Passage, bytes]:
+        """Return the dictionary in each form that the models read, under the first passage of that form."""
+        firsts: dict[bool, Passage] = {}
+        for passage in self.passages:
+            firsts.setdefault(model.load(passage.model).reads_codes, passage)
         return {
             first._replace(length=len(form.data)): form.data
             for reads_codes, first in firsts.items()
@@ -101,10 +92,8 @@ class Run(NamedTuple):
         }
 
     @contextlib.contextmanager
-    def _start(self, primers: dict[Stretch, bytes]) -> Iterator[tuple[Memory, Learnt]]:
-        if self.dictionary is None or (
-            self.table_bits > LARGEST_KEPT_TABLE_BITS and not is_kept(self.dictionary)
-        ):
+    def _start(self, primers: dict[Passage, bytes]) -> Iterator[tuple[Memory, Learnt]]:
+        if self.remembering is None:
             yield self._prime(primers)
             return
 
@@ -114,7 +103,7 @@ class Run(NamedTuple):
                 name: (Primed(mixer), Primed(net)) for name, (mixer, net) in weights.items()
             }
 
-        memory, weights = remembered(self.dictionary, (*primers, self.table_bits), keep)
+        memory, weights = remembered(self.remembering, (*primers, self.table_bits), keep)
         with contextlib.ExitStack() as copies:
             enter = copies.enter_context
             yield (
@@ -125,7 +114,7 @@ class Run(NamedTuple):
                 },
             )
 
-    def _prime(self, primers: dict[Stretch, bytes]) -> tuple[Memory, Learnt]:
+    def _prime(self, primers: dict[Passage, bytes]) -> tuple[Memory, Learnt]:
         memory, weights = state.fresh_memory(self.table_bits), Learnt()
         if primers:
             tape = tape_of(b"".join(primers.values()))

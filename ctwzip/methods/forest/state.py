@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 from ctwzip.coding.loss import CHECKPOINT_BYTES
 from ctwzip.kernels import WIDEN_NETWORK
-from ctwzip.methods.engine.state import TABLE_BITS, TABLE_BYTES_PER_POSITION
 from ctwzip.methods.forest.kernels import layout
 from ctwzip.methods.forest.kernels.layout import GROUP, UNITS, Memory, Mixer, Network
 from ctwzip.methods.forest.model import HIDDEN_BYTES, OUTPUT_BYTES, Model
+from ctwzip.methods.shared.run import TABLE_BYTES_PER_POSITION
 from ctwzip.modelling.layout import FOLLOWER_WORDS, MATCH_BYTES
 from ctwzip.native import Buffer
 
-TABLE_BYTES_PER_LANE = 16  # for each byte of input
 FEWEST_EXPERT_BITS, TABLE_BITS_PER_EXPERT = 10, 12
 
 
@@ -20,12 +19,6 @@ class Weights(NamedTuple):
 
     mixer: Mixer
     network: Network
-
-
-def table_bits_for(groups: int, size: int) -> int:
-    """Return the size of table beyond which `size` bytes gain little."""
-    wanted = (size * groups * GROUP * TABLE_BYTES_PER_LANE).bit_length()
-    return min(max(wanted, TABLE_BITS[0]), TABLE_BITS[-1])
 
 
 def memory_sizes(table_bits: int) -> Memory:

@@ -11,10 +11,10 @@ from ctwzip.coding.loss import CHECKPOINT_BYTES, log_loss
 from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.errors import CorruptError
 from ctwzip.kernels import CODE_LINKED_COLUMN, CODE_PLAIN_COLUMN
-from ctwzip.methods.sorting import survey
 from ctwzip.methods.sorting.kernels.layout import FREQUENT, IMPOSSIBLE, MARGIN, STATE_BYTES, Extras, Job
 from ctwzip.native import Buffer, Kernel
 from ctwzip.native.chunked import Progress, run_in_chunks
+from ctwzip.transforms.histogram import histogram, histogram_of_sample
 
 NETWORKS_PATH = os.path.join(os.path.dirname(__file__), "models", "networks.json")
 WEIGHT_UNIT = 1024  # the file holds whole multiples of its inverse
@@ -99,7 +99,7 @@ class Coding:
 
 def encode(strength: int, column: Buffer, progress: Progress | None) -> tuple[bytes, bytes, float] | None:
     """Return the table, the code and its log loss, or None unless the code is shorter than the column."""
-    counts = survey.count_bytes(column) if STRENGTHS[strength] else survey.count_sample(column)
+    counts = histogram(column) if STRENGTHS[strength] else histogram_of_sample(column)
     frequent, code = most_frequent(counts), Buffer(len(column))
     coding = Coding(strength, False, column, code, frequent, counts)
     length = run_in_chunks(coding.step, len(column), CHUNK, progress)

@@ -3,7 +3,7 @@
 from ctwzip.coding.loss import CHECKPOINT_BYTES, log_loss
 from ctwzip.dictionary import Dictionary
 from ctwzip.kernels import CODE_TEXTBOOK
-from ctwzip.methods.base import MAX_DEPTH, TEXTBOOK, Context, Encoded, Recipe
+from ctwzip.methods.base import MAX_DEPTH, TEXTBOOK, Encoded, Recipe
 from ctwzip.methods.textbook.kernels import layout
 from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress, run_in_chunks, silenced
@@ -25,17 +25,11 @@ class Textbook:
         tree = _max_contexts(parameter, size + dictionary_size) * (layout.FORK_BYTES + layout.LEAF_BYTES)
         return tree + 4 * size + 2 * dictionary_size
 
-    def fitted(self, parameter: int, size: int) -> int:
-        return parameter
-
-    def choices(self, parameter: int) -> range:
-        return range(parameter, parameter + 1)  # a smaller depth would be another model
-
     def encode(
-        self, parameter: int, data: bytes, context: Context, progress: Progress | None
+        self, parameter: int, data: bytes, dictionary: Dictionary | None, progress: Progress | None
     ) -> Encoded | None:
         payload = Buffer(len(data))
-        length, loss = _code(False, parameter, Buffer.holding(data), payload, context.dictionary, progress)
+        length, loss = _code(False, parameter, Buffer.holding(data), payload, dictionary, progress)
         if length >= len(data):
             return None
         return Encoded(Recipe(TEXTBOOK, parameter), bytes(payload.view[:length]), loss)
@@ -45,11 +39,11 @@ class Textbook:
         parameter: int,
         payload: bytes,
         size: int,
-        context: Context,
+        dictionary: Dictionary | None,
         progress: Progress | None,
     ) -> bytes:
         data = Buffer(size)
-        _code(True, parameter, data, Buffer.holding(payload), context.dictionary, progress)
+        _code(True, parameter, data, Buffer.holding(payload), dictionary, progress)
         return bytes(data.view)
 
 
@@ -80,3 +74,6 @@ def _code(
 
     run(False, Buffer.holding(sample), Buffer(0), silenced(progress))
     return run(decoding, data, payload, progress)
+
+
+METHODS = {TEXTBOOK: Textbook()}

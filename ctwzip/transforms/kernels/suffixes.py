@@ -9,7 +9,8 @@ Every pass covers `start` to `end`, takes a `carry` from its previous call, and 
 
 import numpy as np
 
-from ctwzip.native.branchless import pointer, rarely, trailing_zeros
+from ctwzip.native.bits import trailing_zeros
+from ctwzip.native.branchless import pointer, rarely
 from ctwzip.native.jit import BYTES, INTS, NUMBER, Array, Entry, kernel, prefetch
 from ctwzip.native.masks import comparison, mirrored, sign_test
 from ctwzip.transforms.kernels.passes import OVERREAD, Pass

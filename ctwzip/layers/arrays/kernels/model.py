@@ -14,18 +14,8 @@ from ctwzip.layers.arrays.kernels.plan import GUESSES, LANES, Grid, Job, Past, T
 from ctwzip.layers.arrays.kernels.primitives import bits_of_double, blend, clamp
 from ctwzip.layers.arrays.kernels.values import code_near
 from ctwzip.modelling.nodes import learn, weigh_depths
-from ctwzip.native.jit import (
-    BYTES,
-    FLOATS,
-    INTS,
-    LONGS,
-    NUMBER,
-    Entry,
-    count_ones,
-    group,
-    kernel,
-    leading_zeros,
-)
+from ctwzip.native.bits import count_ones, leading_zeros
+from ctwzip.native.jit import BYTES, FLOATS, INTS, LONGS, NUMBER, Entry, group, kernel
 from ctwzip.native.simd import Floats, Ints, join, lane_bits, load, to_floats, zeros
 
 # The questions that are not steps of the search. Steps are told apart by their width, from FIRST_STEP on.

@@ -3,9 +3,11 @@
 import numpy as np
 
 from ctwzip.layers.copies.kernels.layout import BATCH, LOOK_AHEAD, SOURCE_BITS, STRIPE
-from ctwzip.layers.copies.kernels.words import WORD, ints_at, top_bits, trailing_zeros, word_at
-from ctwzip.native.jit import BYTES, LONGS, NUMBER, Array, Entry, count_ones, kernel, leading_zeros, prefetch
-from ctwzip.native.simd import lane_bits
+from ctwzip.layers.copies.kernels.words import WORD, top_bits
+from ctwzip.native.bits import count_ones, leading_zeros, trailing_zeros
+from ctwzip.native.jit import BYTES, LONGS, NUMBER, Array, Entry, kernel, prefetch
+from ctwzip.native.memory import load_word
+from ctwzip.native.simd import ints_at, lane_bits
 
 RARITY_BITS = 6  # one place in 64 is an anchor
 FORCED_EVERY = 4 * STRIPE  # a run or a short period may have no such place
@@ -38,8 +40,8 @@ def may_be_noise(word: int) -> bool:
 @kernel
 def key_at(data: Array, position: int) -> int:
     """Hash 16 bytes. In noise 8 are rare enough, and fit between denser edits."""
-    word = word_at(data, position)
-    key = word * GOLDEN + (0 if may_be_noise(word) else word_at(data, position + WORD)) * SILVER
+    word = load_word(data, position)
+    key = word * GOLDEN + (0 if may_be_noise(word) else load_word(data, position + WORD)) * SILVER
     return int((key ^ top_bits(key, 32)) * GOLDEN)
 
 

@@ -19,8 +19,9 @@ from ctwzip.layers.copies.kernels.layout import (
     Tables,
 )
 from ctwzip.layers.copies.kernels.structs import COPIES
-from ctwzip.layers.copies.kernels.words import WORD, agree_backwards, agree_forwards, bytes_at, word_at
+from ctwzip.layers.copies.kernels.words import WORD, agree_backwards, agree_forwards, bytes_at
 from ctwzip.native.jit import BYTES, LONGS, NUMBER, Entry, Struct, group, kernel, structs
+from ctwzip.native.memory import load_word
 
 # What copied bytes would cost otherwise: almost nothing if the model has SEEN them, as much as any
 # new bytes if they are UNSEEN, and eight bits each if they are NOISE.
@@ -78,11 +79,11 @@ def resume(search: Search, source: int, diagonal: int, free: int, shortest: int,
     data, other = search.data, bytes_at(search.sources, source)
     mask, position = (1 << 8 * shortest) - 1 if shortest < WORD else -1, free
     while position < min(free + LONGEST_EDIT, len(data) - WORD):
-        word, gap = word_at(data, position), position - free
+        word, gap = load_word(data, position), position - free
         reach = shifts if gap & gap - 1 == 0 else 0  # shifts are tried at gaps of 0, 1, 2, 4, ...
         for attempt in range(2 * reach + 1):
             place = position + diagonal + (attempt >> 1 ^ -(attempt & 1))  # 0, -1, 1, -2, ...
-            if 0 <= place <= len(other) - WORD and (word_at(other, place) ^ word) & mask == 0:
+            if 0 <= place <= len(other) - WORD and (load_word(other, place) ^ word) & mask == 0:
                 match = extend(search, source, place - position, position, free)
                 if match.end - match.start >= max(shortest, SHORTEST_SHIFTED if attempt else 0):
                     return match
@@ -106,7 +107,7 @@ def is_noise(search: Search, position: int) -> bool:
 def kind_of_source(search: Search, parse: Struct, source: int, place: int) -> int:
     if source == search.number:
         return UNSEEN if parse.borrows_from and search.is_borrowed[np.uint64(place)] else SEEN
-    return SEEN if source == DICTIONARY else UNSEEN
+    return SEEN if source <= DICTIONARY else UNSEEN
 
 
 @kernel
@@ -136,11 +137,11 @@ def begins_chain(search: Search, parse: Struct, match: Match, kind: int) -> bool
 def judge(search: Search, parse: Struct, match: Match, anchor: int) -> int:
     """Return the kind of a match that is worth a copy, or -1."""
     length = match.end - match.start
-    noisy = may_be_noise(word_at(search.data, anchor)) and is_noise(search, match.start)
+    noisy = may_be_noise(load_word(search.data, anchor)) and is_noise(search, match.start)
     kind = NOISE if noisy else kind_of_source(search, parse, match.source, anchor + match.diagonal)
     if kind == SEEN:
         return kind if length >= search.shortest_seen else -1
-    is_near = match.source in (search.number, DICTIONARY)
+    is_near = match.source == search.number or match.source <= DICTIONARY
     goes_on = parse.free > 0 and parse.kind != SEEN and match.start - parse.free < CHAIN_GAP
     if (is_near or (goes_on and match.source == parse.source)) and length >= 2 * SHORTEST_UNSEEN:
         return kind
@@ -151,7 +152,7 @@ def judge(search: Search, parse: Struct, match: Match, anchor: int) -> int:
 def mark_borrowed(search: Search, parse: Struct, match: Match) -> bool:
     """Note which of the match's bytes come from earlier blocks, and return whether any do."""
     marks, any_borrowed = search.is_borrowed, 0
-    if match.source not in (search.number, DICTIONARY):
+    if match.source != search.number and match.source > DICTIONARY:
         parse.borrows_from = parse.borrows_from or match.start + 1
         marks[match.start : match.end] = 1
         return True
@@ -221,7 +222,7 @@ def visit(search: Search, parse: Struct, anchor: int, key: int) -> None:
     """Take the longest match through an anchor that pays, and enter the anchor."""
     tables, best, best_kind = search.tables, Match(0, 0, 0, 0), -1
     is_open = anchor >= max(parse.free, parse.rejected_to)
-    if is_open and word_at(search.data, anchor) == word_at(search.data, anchor + WORD):
+    if is_open and load_word(search.data, anchor) == load_word(search.data, anchor + WORD):
         run = extend(search, search.number, -WORD, anchor + WORD, parse.free)
         if run.end - run.start >= search.shortest_seen:  # a run needs no other block, though many have one
             best, best_kind, is_open = run, SEEN, False

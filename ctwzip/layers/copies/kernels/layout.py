@@ -7,6 +7,7 @@ COPIED, BORROWS_FROM, NEXT_STRIPE = range(3)  # the first words of the finder's 
 
 # The sources that every block has. Earlier blocks take the numbers after them.
 THIS_BLOCK, DICTIONARY, FIRST_EARLIER = range(3)
+CONTENTS = 0  # of the dictionary's streams, for the finder, which gives this block a later number
 SOURCE_BITS = 15  # so many sources may be in the window
 
 STRIPE = 64  # bytes, with one anchor at most

@@ -11,7 +11,8 @@ from ctwzip.layers.copies.kernels.layout import (
     THIS_BLOCK,
 )
 from ctwzip.layers.copies.kernels.structs import COPIES
-from ctwzip.native.jit import BYTES, INTS, LONGS, NUMBER, Array, Entry, kernel, leading_zeros
+from ctwzip.native.bits import leading_zeros
+from ctwzip.native.jit import BYTES, INTS, LONGS, NUMBER, Array, Entry, kernel
 
 MODELLED_BITS = 2  # of a number, after its leading one; the others are taken to be uniform
 LONGEST_NUMBER = 40  # bits

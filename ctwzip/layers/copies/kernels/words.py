@@ -3,37 +3,15 @@
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.np.arrayobj import populate_array
 
+from ctwzip.native.bits import trailing_zeros
 from ctwzip.native.jit import BYTES, Array, address, intrinsic, kernel
-from ctwzip.native.simd import INT64, Lanes
+from ctwzip.native.memory import load_word
+from ctwzip.native.simd import INT64
 
 WORD = 8
-
-
-def _load(context: Any, builder: Any, array: Any, args: Any, kind: Any) -> Any:
-    pointer = address(context, builder, array, args[0], args[1])
-    return builder.load(builder.bitcast(pointer, kind.as_pointer()), align=1)
-
-
-@intrinsic
-def word_at(_: Any, data: Any, position: Any) -> Any:
-    return types.int64(data, types.int64), lambda c, builder, _s, args: _load(c, builder, data, args, INT64)
-
-
-@intrinsic
-def ints_at(_: Any, data: Any, position: Any) -> Any:
-    """Read the 64 bytes at `position` as 16 lanes."""
-    kind = Lanes(types.int32, 16)
-    return kind(data, types.int64), lambda c, builder, _s, args: _load(c, builder, data, args, kind.llvm)
-
-
-@intrinsic
-def trailing_zeros(_: Any, number: Any) -> Any:
-    """Count the zero bits below the lowest one: 64 if there is none."""
-    return types.int64(types.int64), lambda _c, builder, _s, args: builder.cttz(args[0], ir.IntType(1)(0))
 
 
 @intrinsic
@@ -63,7 +41,7 @@ def agree_forwards(data: Array, position: int, source: Array, place: int) -> int
     """Count the bytes from `position` on that equal those from `place` on."""
     length, limit = 0, min(len(data) - position, len(source) - place)
     while length + WORD <= limit:
-        difference = word_at(data, position + length) ^ word_at(source, place + length)
+        difference = load_word(data, position + length) ^ load_word(source, place + length)
         if difference:
             return length + int(trailing_zeros(difference) >> 3)
         length += WORD

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ctwzip.layers.deflate.kernels.layout import MAX_MATCH, MIN_MATCH
-from ctwzip.layers.deflate.kernels.words import bit_length
+from ctwzip.native.bits import bit_length
 from ctwzip.native.jit import Array, kernel
 
 END_OF_BLOCK, FIRST_LENGTH, LAST_LENGTH = 256, 257, 285

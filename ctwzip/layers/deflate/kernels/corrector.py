@@ -7,8 +7,9 @@ from ctwzip.layers.deflate.kernels.heads import code_dynamic_head
 from ctwzip.layers.deflate.kernels.layout import DYNAMIC, FINAL, FIXED, KIND, PADDING, SIZE, STORED
 from ctwzip.layers.deflate.kernels.state import STATES, ask, code_field, code_raw
 from ctwzip.layers.deflate.kernels.tokens import code_tokens
-from ctwzip.layers.deflate.kernels.words import bit_length, item
+from ctwzip.native.bits import bit_length
 from ctwzip.native.jit import BYTES, INTS, NUMBER, Array, Entry, Struct, kernel
+from ctwzip.native.memory import item
 
 FEW_TOKENS = 64  # a block with fewer is expected to use the fixed codes
 LONGEST_STORED = 0xFFFF
@@ -44,10 +45,7 @@ def open_block(state: Struct, code: Array, script: Array) -> None:
 
 
 @kernel
-def code_stored(
-    state: Struct,
-    code: Array,
-) -> None:
+def code_stored(state: Struct, code: Array) -> None:
     """The block has fewer bytes than its head says if the stream is cut there."""
     head, at = state.head, state.position
     guess = min(state.size - at, LONGEST_STORED)
@@ -57,6 +55,9 @@ def code_stored(
     state.position = min(at + head[SIZE], state.size)
     if state.position > at:
         state.deferred = 0
+    elif state.forgets_at_flush:
+        state.first_hashed, state.deferred = at + 1, 0
+        state.hashed = max(state.hashed, at + 1)
 
 
 @kernel

@@ -7,8 +7,8 @@ from ctwzip.layers.deflate.kernels import layout
 from ctwzip.layers.deflate.kernels import state as questions
 from ctwzip.layers.deflate.kernels.huffman import guess_lengths
 from ctwzip.layers.deflate.kernels.state import ask, code_field, code_raw
-from ctwzip.layers.deflate.kernels.words import item
 from ctwzip.native.jit import Array, Struct, kernel
+from ctwzip.native.memory import item
 
 
 @kernel

@@ -5,8 +5,9 @@ import numpy as np
 from ctwzip.layers.deflate.kernels import alphabet as abc
 from ctwzip.layers.deflate.kernels import layout
 from ctwzip.layers.deflate.kernels.layout import BROKEN, COMPLETE, FULL, STARVED, Report
-from ctwzip.layers.deflate.kernels.words import item, load_word, low_bits, store_word
+from ctwzip.native.bits import low_bits
 from ctwzip.native.jit import Array, Struct, kernel, structs
+from ctwzip.native.memory import item, load_word, store_word
 
 QUICK_BITS = 10  # codes up to this length are found by one look-up
 LONG_CODES = 1 << QUICK_BITS  # where a table's list of the longer ones starts
@@ -16,6 +17,8 @@ NO_SYMBOL = 511
 INFLATERS = structs(
     layout.TABLE_BYTES,
     **dict.fromkeys(Report._fields, np.int64),
+    needed=(np.uint8, layout.WINDOW),  # 255 for each byte of the history that a match refers to
+    history=np.int64,
     holds_fixed_codes=np.int64,
     literal_table=TABLE,
     distance_table=TABLE,
@@ -192,6 +195,9 @@ def read_tokens(state: Struct, data: Array, plain: Array, tokens: Array) -> tupl
                 status = fault_at(data, bit)
                 break
             copy_match(plain, at, length, distance)
+            state.farthest = max(state.farthest, distance)
+            for index in range(at - distance, min(at - distance + length, state.history)):
+                state.needed[np.uint64(index)] = 255
             token = abc.match_token(length, distance)
             if length == layout.MAX_MATCH and symbol != abc.LAST_LENGTH:
                 token |= abc.LONG_SPELLING
@@ -219,7 +225,8 @@ def read_stored(state: Struct, data: Array, plain: Array, size: int) -> int:
 def inflate(state: Struct, data: Array, bit: int, history: int, plain: Array, script: Array) -> int:
     """Read from `bit` on, behind `history` bytes that are in `plain` already. The script ends in padding."""
     state.stop_bit = state.tail_bit = bit
-    state.plain_size, state.match_bits = history, 0
+    state.plain_size, state.history, state.match_bits, state.farthest = history, history, 0, 0
+    state.needed[:history] = 0
     status, words, final = COMPLETE, 0, False
     while status == COMPLETE and not final:
         state.head_bit = state.body_bit = state.stop_bit

@@ -7,7 +7,7 @@ MIN_MATCH, MAX_MATCH = 3, 258
 SLACK = 16  # bytes that must follow a buffer's contents, because kernels read and write whole words
 
 # What a stream is wrapped in. A resumed stream has nothing before it.
-BARE, GZIP, ZLIB, ZIP, PNG = range(5)
+BARE, GZIP, ZLIB, ZIP = range(4)
 SIGNATURE_BYTES = 33  # a signature is looked for only where this many bytes remain
 CHANCE_BYTES, CHANCE_OUTPUT = 256, 4096  # a signature that occurs by chance leads to a fault within these
 
@@ -23,7 +23,7 @@ RUNS = RUN_CODE_LENGTHS + 19
 LONGEST_HEAD = RUNS + 320
 STORED, FIXED, DYNAMIC = range(3)
 
-TABLE_BYTES = 1 << 14
+TABLE_BYTES = 3 << 14
 STATE_BYTES = 9 << 16
 
 
@@ -41,6 +41,7 @@ class Report(NamedTuple):
     plain_size: int
     script_size: int  # in words
     match_bits: int  # bits that were spent on matches
+    farthest: int  # of their distances
 
 
 class Settings(NamedTuple):
@@ -57,6 +58,7 @@ class Settings(NamedTuple):
     reach: int  # the greatest distance
     first_hashed: int  # zlib never matches the stream's first byte
     block_tokens: int
+    forgets_at_flush: int
 
 
 class Standing(NamedTuple):

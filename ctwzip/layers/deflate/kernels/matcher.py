@@ -5,8 +5,9 @@ import numpy as np
 from ctwzip.layers.deflate.kernels.alphabet import distance_of, length_of, match_token
 from ctwzip.layers.deflate.kernels.layout import MAX_MATCH, MIN_MATCH, WINDOW
 from ctwzip.layers.deflate.kernels.state import CHAIN_SIZE, MAX_CANDIDATES
-from ctwzip.layers.deflate.kernels.words import bit_length, item, load_word, low_bits
+from ctwzip.native.bits import bit_length, low_bits
 from ctwzip.native.jit import Array, Struct, kernel
+from ctwzip.native.memory import item, load_word
 
 TOO_FAR = 4096  # a lazy encoder takes no match of three bytes from further away
 MULTIPLIER = 2654435761  # Knuth's, for hashing four bytes
@@ -23,7 +24,9 @@ def hash_through(state: Struct, plain: Array, last: int) -> None:
             key = low_bits(word * MULTIPLIER, 32) >> (32 - bits)
         else:
             key = low_bits((word & 255) << 2 * shift ^ (word >> 8 & 255) << shift ^ word >> 16 & 255, bits)
-        state.links[at & CHAIN_SIZE - 1] = min(at + CHAIN_SIZE - item(state.newest, key), CHAIN_SIZE - 1)
+        before = item(state.newest, key) - CHAIN_SIZE
+        distance = at - before if before >= state.first_hashed else CHAIN_SIZE
+        state.links[at & CHAIN_SIZE - 1] = min(distance, CHAIN_SIZE - 1)
         state.newest[np.uint64(key)] = at + CHAIN_SIZE
     state.hashed = max(state.hashed, last + 1)
 

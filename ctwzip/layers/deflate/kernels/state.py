@@ -10,8 +10,9 @@ from ctwzip.coding.binary import HALF, PRECISION, Coder, code_bit
 from ctwzip.layers.deflate.kernels import alphabet as abc
 from ctwzip.layers.deflate.kernels import layout
 from ctwzip.layers.deflate.kernels.layout import Settings, Standing
-from ctwzip.layers.deflate.kernels.words import bit_length, item
+from ctwzip.native.bits import bit_length
 from ctwzip.native.jit import Array, Struct, kernel, structs
+from ctwzip.native.memory import item
 
 # Each question has counts of its own, and more for each of its contexts.
 (

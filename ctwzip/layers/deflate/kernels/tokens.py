@@ -7,8 +7,9 @@ from ctwzip.layers.deflate.kernels import state as questions
 from ctwzip.layers.deflate.kernels.alphabet import LONG_SPELLING, distance_of, length_of, match_token
 from ctwzip.layers.deflate.kernels.layout import MAX_MATCH, MIN_MATCH
 from ctwzip.layers.deflate.kernels.state import ask, code_number
-from ctwzip.layers.deflate.kernels.words import bit_length, item
+from ctwzip.native.bits import bit_length
 from ctwzip.native.jit import Array, Struct, kernel
+from ctwzip.native.memory import item
 
 END = -1  # in place of a token, at the end of a block
 

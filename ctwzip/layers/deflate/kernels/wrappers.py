@@ -6,14 +6,15 @@ from llvmlite import ir
 from numba import types
 
 from ctwzip.layers.deflate.kernels import layout
-from ctwzip.layers.deflate.kernels.words import WORD, bit_length, item, load_word
+from ctwzip.native.bits import bit_length
 from ctwzip.native.jit import BYTES, NUMBER, Array, Entry, address, intrinsic, kernel
+from ctwzip.native.memory import WORD, item, load_word
 
 STRIDE = layout.SIGNATURE_BYTES - 1  # positions that are screened at once
 LONGEST_WRAPPER = 4096  # a header with more bytes of names and extras is not followed
 
 # As words, whose lowest bits are the first byte.
-GZIP_SIGNATURE, ZIP_SIGNATURE, PNG_SIGNATURE = 0x088B1F, 0x04034B50, 0x0A1A0A0D_474E5089
+GZIP_SIGNATURE, ZIP_SIGNATURE = 0x088B1F, 0x04034B50
 GZIP_EXTRA, GZIP_NAME, GZIP_COMMENT, GZIP_CHECKSUM = 4, 8, 16, 2
 
 
@@ -40,7 +41,7 @@ def suspects(_: Any, data: Any, at: Any) -> Any:
             compare(builder.and_(pair, pairs([0x8F20] * STRIDE)), "==", 0x0800),
             compare(builder.urem(pair, pairs([31] * STRIDE)), "==", 0),
         )
-        for signature in (GZIP_SIGNATURE, ZIP_SIGNATURE, PNG_SIGNATURE):
+        for signature in (GZIP_SIGNATURE, ZIP_SIGNATURE):
             found = builder.or_(found, compare(pair, "==", (signature & 255) << 8 | signature >> 8 & 255))
         return builder.zext(builder.bitcast(found, ir.IntType(STRIDE)), WORD)
 
@@ -80,8 +81,6 @@ def read_wrapper(data: Array, at: int) -> tuple[int, int]:
     if word & 0xFFFFFFFF == ZIP_SIGNATURE and method == 8 and not is_encrypted:
         sizes = load_word(data, at + 22) >> 32
         return layout.ZIP, at + 30 + (sizes & 0xFFFF) + (sizes >> 16 & 0xFFFF)
-    if word == PNG_SIGNATURE:
-        return layout.PNG, at + 8
     return layout.ZLIB if word & 15 == 8 else layout.BARE, at + 2
 
 

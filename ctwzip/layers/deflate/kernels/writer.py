@@ -4,8 +4,9 @@ import numpy as np
 
 from ctwzip.layers.deflate.kernels import alphabet as abc
 from ctwzip.layers.deflate.kernels import layout
-from ctwzip.layers.deflate.kernels.words import item, low_bits, store_word
+from ctwzip.native.bits import low_bits
 from ctwzip.native.jit import Array, Struct, kernel
+from ctwzip.native.memory import item, store_word
 
 
 @kernel

@@ -17,7 +17,8 @@ from ctwzip.modelling.layout import ROOT
 from ctwzip.modelling.mixer import Mixer, descend, mix, stretch
 from ctwzip.modelling.nodes import learn, weigh_depths
 from ctwzip.modelling.packing import Packing, pack, remember, unpack
-from ctwzip.native.jit import Array, Struct, branch_on, count_ones, kernel
+from ctwzip.native.bits import count_ones
+from ctwzip.native.jit import Array, Struct, branch_on, kernel
 from ctwzip.native.simd import Floats, gather, join, lane_bits, load, scatter, store, with_lane
 
 PACKING = Packing(estimate=14, weight=6, history=6, visits=6)

@@ -18,7 +18,8 @@ from ctwzip.methods.engine.kernels.workspace import (
 from ctwzip.modelling.layout import SLOT_WORDS
 from ctwzip.modelling.nodes import beyond, learn, weigh
 from ctwzip.modelling.packing import Packing, pack, unpack
-from ctwzip.native.jit import Array, Struct, kernel, leading_zeros
+from ctwzip.native.bits import leading_zeros
+from ctwzip.native.jit import Array, Struct, kernel
 from ctwzip.native.simd import Floats, gather, load, load_column, scatter, store, to_floats, where, zeros
 
 PACKING = Packing(estimate=16, weight=9, history=0, visits=7)

@@ -13,19 +13,8 @@ from ctwzip.modelling.features import GUESS, OLDER, OLDEST, RECENT, note_bytes
 from ctwzip.modelling.layout import ROOT, Tree
 from ctwzip.modelling.mixer import squash
 from ctwzip.modelling.packing import rounding_for
-from ctwzip.native.jit import (
-    BYTES,
-    FLOATS,
-    INTS,
-    LONGS,
-    NUMBER,
-    Array,
-    Entry,
-    Struct,
-    count_ones,
-    group,
-    kernel,
-)
+from ctwzip.native.bits import count_ones
+from ctwzip.native.jit import BYTES, FLOATS, INTS, LONGS, NUMBER, Array, Entry, Struct, group, kernel
 from ctwzip.native.simd import Floats, lane_bits, load, zeros
 
 LEAN_SCALE = np.float32(3)

@@ -7,7 +7,8 @@ layers, and each decision reads both of them with a row of outputs.
 import numpy as np
 
 from ctwzip.methods.forest.kernels.layout import EMBEDDING_UNIT, GROUP, UNITS, Network
-from ctwzip.native.jit import BYTES, FLOATS, Array, Entry, Struct, count_ones, kernel, prefetch
+from ctwzip.native.bits import count_ones
+from ctwzip.native.jit import BYTES, FLOATS, Array, Entry, Struct, kernel, prefetch
 from ctwzip.native.simd import Floats, bits_of, lane_bits, load, most, store, to_floats, total, where, zeros
 
 BOTH_LAYERS = 2 * UNITS

@@ -12,8 +12,9 @@ from ctwzip.coding.ranges import code_range, locate, unit_of
 from ctwzip.methods.sorting.kernels.layout import Job
 from ctwzip.methods.sorting.kernels.state import SYMBOLS
 from ctwzip.methods.sorting.kernels.vectors import Shorts, at_most, lane, scaled, symbols
+from ctwzip.native.bits import count_ones
 from ctwzip.native.branchless import pointer, rarely
-from ctwzip.native.jit import Struct, count_ones, kernel
+from ctwzip.native.jit import Struct, kernel
 from ctwzip.native.simd import lane_bits, load, store
 
 ONE = 1 << 16  # as a rate or a weight

@@ -13,7 +13,8 @@ import numpy as np
 
 from ctwzip.methods.sorting.kernels.estimators import BIT, logarithm
 from ctwzip.methods.sorting.kernels.state import NOBODY
-from ctwzip.native.branchless import choose, pointer, trailing_zeros
+from ctwzip.native.bits import trailing_zeros
+from ctwzip.native.branchless import choose, pointer
 from ctwzip.native.jit import Array, Struct, kernel
 from ctwzip.native.masks import sign_test
 

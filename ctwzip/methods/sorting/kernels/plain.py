@@ -14,8 +14,9 @@ from ctwzip.methods.sorting.kernels.state import (
     SYMBOLS,
 )
 from ctwzip.methods.sorting.kernels.vectors import scaled, symbols
+from ctwzip.native.bits import bit_length
 from ctwzip.native.branchless import pointer, rarely
-from ctwzip.native.jit import NUMBER, Entry, Struct, kernel, leading_zeros
+from ctwzip.native.jit import NUMBER, Entry, Struct, kernel
 
 SHORT = 16  # lengths up to this have a symbol each; a further symbol covers twice what the last did
 FEWEST_BITS, MAX_BITS = 3, 27
@@ -37,11 +38,6 @@ def start_lengths(state: Struct) -> None:
     for square in range(len(state.roots)):
         root += (root + 1) * (root + 1) == square
         state.roots[square] = root
-
-
-@kernel
-def bit_length(number: int) -> int:
-    return int(63 - leading_zeros(2 * number + 1))
 
 
 @kernel

@@ -9,7 +9,8 @@ from ctwzip.methods.sorting.kernels.layout import Job
 from ctwzip.methods.sorting.kernels.mixture import Panel, start_mixture
 from ctwzip.methods.sorting.kernels.state import NOBODY
 from ctwzip.methods.sorting.kernels.vectors import FILLED, fill
-from ctwzip.native.branchless import pointer, rarely, trailing_zeros
+from ctwzip.native.bits import trailing_zeros
+from ctwzip.native.branchless import pointer, rarely
 from ctwzip.native.jit import Array, Struct, kernel
 from ctwzip.native.masks import comparison
 

@@ -12,7 +12,8 @@ import numpy as np
 from ctwzip.coding.binary import CERTAIN, code_bit
 from ctwzip.coding.checkpoint import CHECKPOINTS, resume, suspend, times
 from ctwzip.methods.textbook.kernels.layout import FORK_BYTES, LEAF_BYTES, ROOT_BYTES, STEP_BYTES, Trie
-from ctwzip.native.jit import BYTES, NUMBER, Array, Entry, Struct, count_ones, group, kernel, structs
+from ctwzip.native.bits import count_ones
+from ctwzip.native.jit import BYTES, NUMBER, Array, Entry, Struct, group, kernel, structs
 
 COUNTS = (np.int32, 2)
 # A link names fork i by i, and leaf i by ~i.

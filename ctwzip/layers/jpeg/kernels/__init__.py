@@ -1,0 +1,1 @@
+"""The jitted code that reads and writes scans, and predicts their coefficients."""

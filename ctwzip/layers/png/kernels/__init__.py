@@ -1,0 +1,1 @@
+"""The jitted filters of PNG."""

@@ -1,0 +1,1 @@
+"""Quick looks at a block, which steer the policy."""

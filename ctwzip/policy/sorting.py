@@ -1,0 +1,42 @@
+"""How a block is sorted: what is taken out first, and which filters pay."""
+
+from ctwzip.kernels import EASE
+from ctwzip.methods import SORTING, Encoded
+from ctwzip.methods.sorting.alphabet import LETTERS
+from ctwzip.methods.sorting.method import CALLS, METHODS, REORDERED
+from ctwzip.native import Buffer
+from ctwzip.native.chunked import Progress
+from ctwzip.transforms import x86
+from ctwzip.transforms.histogram import histogram_of_sample
+from ctwzip.transforms.repeats import Division
+
+SHORTEST_COPY = 1024  # a shorter repeat costs less when sorted
+SHORTEST_LINKED = 1 << 13  # in a smaller block, the counts of bytes cost more than the links save
+EASY_ONE_IN = 64  # with fewer bytes of noise and repeats, finding them takes longer than coding them
+BYTES_PER_SLOT = 32
+WORDS_PERCENT = 33  # of small letters and spaces, from which a block is taken for text
+CALL, CALL_ONE_IN = 0xE8, 2000
+
+
+def encode(strength: int, data: bytes, progress: Progress | None) -> Encoded | None:
+    division = divide(data)
+    if progress:
+        progress(len(data) - len(division.residue))
+    strength = strength if len(division.residue) >= SHORTEST_LINKED else 1
+    return METHODS[SORTING].encode(strength, division, choose_filters(division.residue), progress)
+
+
+def divide(data: bytes) -> Division:
+    is_partly_easy = EASE(data, len(data) // EASY_ONE_IN, Buffer(4 * (len(data) // BYTES_PER_SLOT + 1)))
+    return Division(data, SHORTEST_COPY if is_partly_easy else 0)
+
+
+def choose_filters(text: Buffer) -> int:
+    """Return the payload's flags. The filter for calls is applied."""
+    counts, flags = histogram_of_sample(text), 0
+    if CALL_ONE_IN * counts[CALL] > sum(counts) and x86.has_calls(text):
+        x86.to_addresses(text)
+        flags |= CALLS
+    return flags | REORDERED * (
+        100 * sum(counts[byte] for byte in LETTERS + b" ") > WORDS_PERCENT * sum(counts)
+    )

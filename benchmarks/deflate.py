@@ -18,10 +18,12 @@ from benchmarks.harness.markdown import show
 from benchmarks.harness.timing import BenchmarkError, interleave, timed
 from corpus import workloads
 from corpus.errors import CorpusError
-from ctwzip.layers import deflate
+from ctwzip.layers.unwrapping.restoring import restore
+from ctwzip.layers.unwrapping.scanner import Scanner, Segment
+from ctwzip.policy.unwrapping import open_segment
 
 WORKLOADS = ("packages.tar", "documents.tar", "gzipped.tar")
-LIMIT = 8 << 20
+ROOM = 4 << 20
 REPEATS = 5
 
 # Commands that turn standard input into a gzip or zip file, and the level of zlib to time them against.
@@ -42,11 +44,9 @@ def _seconds(*jobs: Callable[[], object]) -> list[float]:
     return [statistics.median(seconds for _, seconds in runs) for runs in results.values()]
 
 
-def _scan(data: bytes) -> list[deflate.Segment]:
-    scanner = deflate.Scanner(LIMIT)
-    return [
-        segment for part in (scanner.feed(data), scanner.finish()) for segment in part if segment.has_streams
-    ]
+def _scan(data: bytes) -> list[Segment]:
+    scanner = Scanner(ROOM)
+    return [segment for part in (scanner.feed(data), scanner.finish()) for segment in part if segment.parts]
 
 
 def sizes(folder: Path | None, level: int) -> None:
@@ -81,11 +81,11 @@ def encoders(text: bytes) -> None:
     rows = []
     for name, (file, level) in files.items():
         (segment,) = _scan(file)
-        opened = deflate.open_segment(segment, LIMIT)
-        if opened is None:
+        opened = open_segment(segment, ROOM)
+        if opened.plain is None:
             raise BenchmarkError(f"the stream of {name} was not opened")
         ours, theirs = _seconds(
-            partial(deflate.restore, opened.plain, len(segment.original)), partial(zlib.compress, text, level)
+            partial(restore, opened.plain, len(segment.original)), partial(zlib.compress, text, level)
         )
         share = (len(opened.plain) - len(text)) / len(file)
         rows.append(

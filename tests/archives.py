@@ -4,6 +4,7 @@ import io
 import random
 from concurrent.futures import Executor, Future
 
+from ctwzip import methods
 from ctwzip.api.options import resolve_decoding
 from ctwzip.container.frame import pack_frame, peek_frame
 from ctwzip.container.records import Block, Whole, pack_whole, peek_payload, peek_record
@@ -21,6 +22,11 @@ def text(size, seed=0):
 
 def noise(size, seed=0):
     return random.Random(seed).randbytes(size)
+
+
+def decode(recipe, payload, size, dictionary=None, progress=None):
+    """Run a method alone."""
+    return methods.method_of(recipe).decode(recipe.parameter, payload, size, dictionary, progress)
 
 
 def source_of(archive):
@@ -52,6 +58,11 @@ def coded_blocks(archive):
         for block, record in blocks
         if isinstance(block, Block | Whole)
     ]
+
+
+def layers_of(archive):
+    """The ids of each block's layers."""
+    return [[step.layer for step in coding.steps] for coding, _ in coded_blocks(archive)]
 
 
 def assemble(blocks):

@@ -6,11 +6,14 @@ import zlib
 
 import ctwzip
 from ctwzip import methods
-from ctwzip.container.records import Coding, Layers, Sharing
+from ctwzip.coding.varint import pack_varint
+from ctwzip.container.records import Coding
+from ctwzip.container.steps import COPIES, Sharing, Step
+from ctwzip.layers.copies.dictionary import Excerpt
+from ctwzip.layers.copies.layer import Copies, Copying, Link
 from ctwzip.layers.copies.listing import CopyList
-from ctwzip.pipeline.block import payload
-from ctwzip.pipeline.block.payload import Excerpt, Link, Sections
-from tests.archives import assemble, noise, reframe, text
+from ctwzip.policy.methods import encode
+from tests.archives import assemble, noise, text
 
 OWN = noise(100, 9)
 SAMPLE = text(2600)[:2000]  # the golden archives' dictionary
@@ -26,16 +29,18 @@ def versions(data, count, bytes_per_edit, seed=0):
             data[at : at + removed] = rng.choices(data, k=added)
 
 
-def forged(data, new, copies, *, own=None, links=(), offset=0, reach=0, excerpt=None, sample=b""):
+def forged(data, new, copies, *, own=None, links=(), offset=0, reach=0, excerpt=None, streams=(), sample=b""):
     """A block whose new bytes are stored. A copy is (start, length, source, place)."""
     rows = [struct.pack("=qiiii", place, start, length, source, 0) for start, length, source, place in copies]
+    side = Copies.split(data, Copying(CopyList(), links, excerpt, streams), None).side
     # The list is coded as if every source were large.
-    code = CopyList(*rows).pack([len(data), *[1 << 30] * (1 + len(links))]) if copies else b""
-    sections = Sections(excerpt=excerpt, links=links, copies=code, code=new)
+    side += CopyList(*rows).pack([len(data), *[1 << 30] * (1 + len(links))]) if copies else b""
     sharing = None if own is None else Sharing(1000, reach, offset, len(own), zlib.crc32(own))
-    layers = Layers(sections.parts, len(data), len(new), len(copies), sharing)
     name = ctwzip.Dictionary(sample).id if sample else None
-    return Coding(0, 0, len(data), zlib.crc32(data), name, layers), payload.pack(sections)
+    steps = (Step(COPIES, len(data), len(new), len(copies)),)
+    return Coding(0, 0, len(data), zlib.crc32(data), name, steps, sharing), pack_varint(
+        len(side)
+    ) + side + new
 
 
 def borrowing(place=0, reach=110, own_offset=110):
@@ -61,21 +66,15 @@ def archives():
     data = SAMPLE[:500] + new + SAMPLE[700:1200] + SAMPLE[1800:]
     coding, head = forged(data, new, copies, excerpt=Excerpt(100, 300), sample=SAMPLE)
     primer = ctwzip.Dictionary(SAMPLE[-100:] + SAMPLE[500:700])
-    recipe, code, _ = methods.encode(methods.Recipe(methods.DEFAULT, 16), new, methods.Context(primer))
+    recipe, code, _ = encode(methods.Recipe(methods.DEFAULT, 16), new, primer)
     coding = coding._replace(method=recipe.method, parameter=recipe.parameter)
     yield "copies-excerpt", (data, assemble([(coding, head.removesuffix(new) + code)]))
 
 
 def refused_archives():
-    coding, sound = forged(OWN * 2, OWN, [(100, 100, 0, 0)])
+    coding, _ = forged(OWN * 2, OWN, [(100, 100, 0, 0)])
     # A code of set bits decodes to zeros alone, which is a copy of the very byte that it makes.
-    forwards = payload.pack(Sections(copies=b"\xff" * 8, code=OWN))
+    forwards = b"\x09\0" + b"\xff" * 8 + OWN
     yield "bad-copy-forwards", assemble([(coding, forwards)])
     yield "bad-copy-of-copy", borrowing(place=5)[1]
     yield "bad-copy-outside-window", borrowing(own_offset=5000)[1]
-    parts_at = 8  # after the method, its parameter, a size of two bytes and the check
-    whole = assemble([(coding, sound)])
-    yield (
-        "unsupported-layer",
-        reframe(whole, edit=lambda body: body[:parts_at] + b"\x80" + body[parts_at + 1 :]),
-    )

@@ -2,23 +2,17 @@
 
 import random
 
-from ctwzip.methods import Context, Dictionary
-from ctwzip.methods.forest import model, survey
-from ctwzip.methods.forest.plan import Stretch
-from ctwzip.methods.registry import METHODS
-from ctwzip.policy.levels import LEVELS
+from ctwzip import Dictionary
+from ctwzip.methods.forest import model
+from ctwzip.methods.forest.method import METHODS
+from ctwzip.methods.forest.schedule import Passage
+from ctwzip.policy.forest import fit
 from ctwzip.transforms import repeats
 from tests import inputs
 from tests.archives import noise, text
 from tests.reference import samples
 
 FAMILIES = {"lines": 6, "best": 7, "extreme": 8}
-# The levels from 4 up, with the first engine alone.
-WITHOUT_FOREST = {
-    number: level._replace(recipe=level.recipe._replace(method=METHODS[level.recipe.method].stand_in.method))
-    for number, level in LEVELS.items()
-    if number >= 4
-}
 SOURCE = b'int main(void) {\n\tif (x_1[i] > 0) puts("Extraordinarily GOOD, isn\'t it?");\r\n  }\n'
 
 
@@ -44,19 +38,19 @@ def mixture(size):
     return inputs.KINDS["prose"](size) + inputs.program(size) + reads(size // 200)
 
 
-def with_stretches(family, parts, bits=16, dictionary=b""):
+def with_passages(family, parts, bits=16, dictionary=b""):
     """Encode (model, data, record length, period) parts as one block. Return the data and its Encoded."""
     data, forest = b"".join(part[1] for part in parts), METHODS[FAMILIES[family]]
     division = repeats.Division(data, 1000, 0)
-    residue = division.residue()
-    stretches = [Stretch(name, len(part), *rest) for name, part, *rest in parts]
-    stretches[-1] = stretches[-1]._replace(length=len(residue) - sum(each.length for each in stretches[:-1]))
-    plan = survey.fit(stretches, residue, dictionary)
-    return data, forest.encode_plan(plan, division, residue, bits, context(dictionary).dictionary, None)
+    residue = division.residue
+    passages = [Passage(name, len(part), *rest) for name, part, *rest in parts]
+    passages[-1] = passages[-1]._replace(length=len(residue) - sum(each.length for each in passages[:-1]))
+    schedule = fit(passages, residue, dictionary)
+    return data, forest.encode(bits, division, schedule, primer(dictionary), None)
 
 
-def context(dictionary):
-    return Context(Dictionary(dictionary) if dictionary else None)
+def primer(sample):
+    return Dictionary(sample) if sample else None
 
 
 def every_model(family, size):
@@ -76,9 +70,9 @@ def every_model(family, size):
 # For method 8 and a block of 100 bytes.
 BAD_HEADS = {
     "no such model": "00 04",
-    "too many stretches": "808008 00",
-    "an empty stretch": "04 00 00 00",
-    "stretches past the end": "04 01 64 01",
+    "too many passages": "808008 00",
+    "an empty passage": "04 00 00 00",
+    "passages past the end": "04 01 64 01",
     "long records": "00 40 808004",
     "a tree for a network": "00 80 00 02 fe01 01",
     "a second tree": "04 02 01 82 00 02 fe01 01",

@@ -20,11 +20,10 @@ import ctwzip
 from ctwzip import methods
 from ctwzip.api.options import resolve_decoding
 from ctwzip.container.frame import MAGIC
-from ctwzip.methods.registry import METHODS
 from ctwzip.pipeline.salvage import Output, salvage
 from ctwzip.pipeline.summary import summarise
 from ctwzip.policy.levels import LEVELS
-from tests import copies, deflated, fuzz_deflate, fuzz_members, inputs, numeric
+from tests import copies, deflated, fuzz_members, fuzz_unwrapping, inputs, numeric
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
 # The first level of each method, every strength of sorting, and some depths of the textbook model.
@@ -92,13 +91,10 @@ def mutate_bytes(data, rng):
 
 
 def mutate_numbers(fields, rng):
-    """Change one number of a named tuple, at any depth."""
-    name = rng.choice([name for name, value in fields._asdict().items() if value is not None])
-    value = getattr(fields, name)
-    if isinstance(value, tuple):
-        return fields._replace(**{name: mutate_numbers(value, rng)})
+    """Change one number of a named tuple."""
+    name, value = rng.choice(list(fields._asdict().items()))
     changed = rng.choice([0, 1, max(value - 1, 0), value + 1, rng.randrange(4 * value + 9)])
-    return fields._replace(**{name: changed % (8 if name == "parts" else 1 << 32)})
+    return fields._replace(**{name: changed % (8 if name == "layer" else 1 << 32)})
 
 
 def mutate_block(archive, rng):
@@ -109,7 +105,7 @@ def mutate_block(archive, rng):
     for _ in range(rng.choice([1, 1, 2])):
         match rng.randrange(9):
             case 0:
-                coding = coding._replace(method=rng.randrange(len(METHODS) + 1))
+                coding = coding._replace(method=rng.randrange(len(methods.HOMES) + 1))
             case 1:
                 coding = coding._replace(parameter=rng.randrange(rng.choice([4, 26, 66, 256])))
             case 2:
@@ -120,8 +116,12 @@ def mutate_block(archive, rng):
                 payload = payload[: coding.size]
             case 3:
                 coding = coding._replace(dictionary=None if coding.dictionary else DICTIONARY.id)
-            case 4 if coding.layers:
-                coding = coding._replace(layers=mutate_numbers(coding.layers, rng))
+            case 4 if coding.sharing and rng.randrange(2):
+                coding = coding._replace(sharing=mutate_numbers(coding.sharing, rng))
+            case 4 if coding.steps:
+                steps, at = list(coding.steps), rng.randrange(len(coding.steps))
+                steps[at : at + 1] = [mutate_numbers(steps[at], rng)] * rng.choice([0, 1, 1, 1, 1, 2])
+                coding = coding._replace(steps=tuple(steps))
             case _:
                 payload = mutate_bytes(payload, rng)
     blocks[number] = (coding._replace(size=max(coding.size, len(payload))), payload)
@@ -135,7 +135,7 @@ def mutate_record(archive, rng):
     if rng.randrange(5):
         records[number] = reframe(records[number], edit=lambda body: mutate_bytes(body, rng))
     else:
-        records[number] = reframe(records[number], tag=rng.randrange(32, 56))
+        records[number] = reframe(records[number], tag=rng.choice([32, 32, 64, 96]) + rng.randrange(24))
     return b"".join(records)
 
 
@@ -189,10 +189,10 @@ def main():
         for subject, counts in outcomes.items():
             counts[run_case(subject, number)] += 1
         members[fuzz_members.run_case(number)] += 1
-        streams[fuzz_deflate.run_case(number, mutate_bytes)] += 1
+        streams[fuzz_unwrapping.run_case(number, mutate_bytes)] += 1
     faulthandler.cancel_dump_traceback_later()
     print()
-    for subject, counts in (outcomes | {"members": members, "deflate": streams}).items():
+    for subject, counts in (outcomes | {"members": members, "unwrapping": streams}).items():
         print(f"{subject}: {counts.total()} cases, {dict(counts.most_common())}")
 
 

@@ -4,6 +4,7 @@ import random
 
 from ctwzip import methods
 from ctwzip.coding.varint import pack_varint
+from ctwzip.policy.methods import encode
 from tests import inputs
 from tests.archives import noise, text
 
@@ -31,7 +32,7 @@ def counts(**of_letters):
 def impossible():
     """Return (strength, size, payload) for each fault."""
     data = b"a" * 300
-    sound = methods.encode(methods.Recipe(methods.SORTING, 1), data).payload
+    sound = encode(methods.Recipe(methods.SORTING, 1), data).payload
     assert sound[1:3] == pack_varint(299)
     return {
         "flags": (1, 300, b"\x08" + sound[1:]),

@@ -1,4 +1,7 @@
-"""Check every golden archive on this machine: `python -m tests.golden.check`. It needs only ctwzip."""
+"""Check the golden archives, and the bytes that are written, on this machine: `python -m tests.golden.check`.
+
+It needs only ctwzip.
+"""
 
 import hashlib
 import json
@@ -6,8 +9,8 @@ import platform
 from pathlib import Path
 
 import ctwzip
-from ctwzip import CorruptError, TruncatedError, UnsupportedError, methods
-from tests.archives import coded_blocks
+from ctwzip import CorruptError, TruncatedError, UnsupportedError
+from tests.golden import writing
 
 FOLDER = Path(__file__).with_name("archives")
 MANIFEST = Path(__file__).with_name("manifest.json")
@@ -72,20 +75,16 @@ def check(name):
     data = ctwzip.decompress(archive, dictionary=dictionary)
     assert hashlib.sha256(data).hexdigest() == facts.get("content_sha256"), f"{name} gave the wrong bytes"
 
-    # A method must also go on writing the same bits.
-    for coding, payload in coded_blocks(archive):
-        block, data = data[: coding.size], data[coding.size :]
-        if coding.layers:  # how a block is taken apart is the encoder's choice, which may improve
-            continue
-        recipe = methods.Recipe(coding.method, coding.parameter)
-        encoded = methods.encode(recipe, block, methods.Context(dictionary if coding.dictionary else None))
-        assert encoded[:2] == (recipe, payload), f"{name} would now be written differently"
-
 
 def main():
     for name in names():
         check(name)
-    print(f"{len(names())} golden archives hold on {platform.machine()}, Python {platform.python_version()}")
+    for name in writing.CASES:
+        writing.check(name)
+    place = f"{platform.machine()}, Python {platform.python_version()}"
+    print(
+        f"{len(names())} golden archives hold, and {len(writing.CASES)} are written as expected, on {place}"
+    )
 
 
 if __name__ == "__main__":

@@ -9,12 +9,12 @@ import pytest
 from ctwzip import methods
 from ctwzip.coding.varint import FieldReader
 from ctwzip.methods.engine import model, profile
-from ctwzip.methods.forest import Forest, plan
+from ctwzip.methods.forest import schedule
+from ctwzip.methods.forest.method import METHODS as FORESTS
 from ctwzip.methods.forest.model import FAMILIES
-from ctwzip.methods.registry import METHODS
 from ctwzip.methods.words import method as words
 from tests.archives import coded_blocks
-from tests.golden import check
+from tests.golden import check, writing
 from tests.reference.decoder import decompress
 
 ENGINE_METHODS = [methods.FAST, methods.DEFAULT, methods.STRONG]
@@ -26,6 +26,11 @@ SMALL += ("good-best-small", "good-extreme-small", "good-words-small")
 @pytest.mark.parametrize("name", check.names())
 def test_natively(name):
     check.check(name)
+
+
+@pytest.mark.parametrize("name", writing.CASES)
+def test_every_platform_writes_the_same_bytes(name):
+    writing.check(name)
 
 
 @pytest.mark.parametrize("name", check.names(SMALL))
@@ -57,12 +62,12 @@ def test_the_archives_cover_every_method_model_and_flag():
     blocks = [
         block for name in check.names("good") for block in coded_blocks((check.FOLDER / name).read_bytes())
     ]
-    assert {coding.method for coding, _ in blocks} == set(METHODS)
+    assert {coding.method for coding, _ in blocks} == set(methods.HOMES)
     for method in ENGINE_METHODS:
         ours = [
             (coding, *profile.read(FieldReader(payload)))
             for coding, payload in blocks
-            if coding.method == method and not coding.layers
+            if coding.method == method and coding.is_bare
         ]
         assert {chosen.kind for _, chosen, _ in ours} == set(model.KINDS)
         assert any(coding.dictionary for coding, _, _ in ours)
@@ -70,17 +75,17 @@ def test_the_archives_cover_every_method_model_and_flag():
         assert any(has_pieces for _, _, has_pieces in ours)
         for field in ("record_length", "tree", "filters_calls"):
             assert any(getattr(chosen, field) for _, chosen, _ in ours)
-        assert any(chosen.substreams > 1 for _, chosen, _ in ours) == METHODS[method].uses_substreams
+        assert any(chosen.substreams > 1 for _, chosen, _ in ours) == (method == methods.FAST)
 
 
 def test_the_archives_cover_the_models_of_the_forest_and_for_words():
     found = set()
     for name in check.names("good"):
         for coding, payload in coded_blocks((check.FOLDER / name).read_bytes()):
-            fields, method = FieldReader(payload), METHODS[coding.method]
-            if isinstance(method, Forest) and not coding.layers:
-                found |= {each.model for each in plan.read(fields, FAMILIES[method.family])[0].stretches}
-            elif coding.method == methods.WORDS and not coding.layers:
+            fields, method = FieldReader(payload), FORESTS.get(coding.method)
+            if method and coding.is_bare:
+                found |= {each.model for each in schedule.read(fields, FAMILIES[method.family])[0].passages}
+            elif coding.method == methods.WORDS and coding.is_bare:
                 fields.varint()
                 found.add(profile.read(fields)[0].kind)
     assert found == {*itertools.chain(*FAMILIES.values()), *words.KINDS}

@@ -8,23 +8,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctwzip import CorruptError, LimitError, methods
+from ctwzip import CorruptError, Dictionary
 from ctwzip.coding.varint import FieldReader
-from ctwzip.methods import DEFAULT, FAST, STORED, STRONG, Dictionary, Recipe
+from ctwzip.methods import DEFAULT, FAST, STORED, STRONG, Recipe
 from ctwzip.methods.engine import profile
+from ctwzip.policy.methods import encode
 from tests import inputs
-from tests.archives import noise, text
+from tests.archives import decode, noise, text
 
 every_method = pytest.mark.parametrize("method", [FAST, DEFAULT, STRONG], ids=["fast", "default", "strong"])
 
 
 def round_trip(method, data, table_bits=24, dictionary=None):
     done = []
-    encoded = methods.encode(Recipe(method, table_bits), data, methods.Context(dictionary), done.append)
-    assert (
-        methods.decode(encoded.recipe, encoded.payload, len(data), methods.Context(dictionary), done.append)
-        == data
-    )
+    encoded = encode(Recipe(method, table_bits), data, dictionary, done.append)
+    assert decode(encoded.recipe, encoded.payload, len(data), dictionary, done.append) == data
     assert sum(done) == 2 * len(data)
     assert len(encoded.payload) <= len(data)
     return encoded
@@ -177,16 +175,4 @@ def test_a_dictionary_unlike_the_data(method, sample, size):
 )
 def test_a_bad_head_names_its_fault(payload, cause):
     with pytest.raises(CorruptError, match=cause):
-        methods.decode(Recipe(DEFAULT, 16), bytes.fromhex(payload), 10)
-
-
-def test_the_largest_table_within_a_memory_limit():
-    recipe = methods.recipe_within(Recipe(DEFAULT, 27), 50 << 20, 1 << 20)
-    assert recipe == (DEFAULT, 25)
-    assert (
-        methods.memory_needed(recipe, 1 << 20)
-        <= 50 << 20
-        < methods.memory_needed(Recipe(DEFAULT, 26), 1 << 20)
-    )
-    with pytest.raises(LimitError, match="at least"):
-        methods.recipe_within(recipe, 1 << 20, 1 << 20)
+        decode(Recipe(DEFAULT, 16), bytes.fromhex(payload), 10)

@@ -2,15 +2,14 @@
 
 import pytest
 
-from ctwzip.methods.engine import Engine, model, tree
+from ctwzip.methods.engine import model
 from ctwzip.methods.engine.kernels import layout
-from ctwzip.methods.registry import METHODS
-
-ENGINES = [method for method in METHODS.values() if isinstance(method, Engine)]
+from ctwzip.methods.engine.method import METHODS
+from ctwzip.methods.shared import tree
 
 
 @pytest.mark.parametrize("kind", model.KINDS)
-@pytest.mark.parametrize("engine", ENGINES, ids=lambda engine: engine.family)
+@pytest.mark.parametrize("engine", METHODS.values(), ids=lambda engine: engine.family)
 def test_a_model_is_within_the_kernels_limits(engine, kind):
     loaded = model.load(engine.family, kind)
     spec, shape = loaded.spec, loaded.shape

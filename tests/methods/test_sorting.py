@@ -1,4 +1,4 @@
-"""The block-sorting method: round trips, its page, bad payloads, and the levels that use it."""
+"""The block-sorting method: round trips, its page, and bad payloads."""
 
 import contextlib
 import hashlib
@@ -9,19 +9,20 @@ import pytest
 
 import ctwzip
 from ctwzip import methods
-from ctwzip.api.options import resolve_encoding
 from ctwzip.methods.sorting import column, method
-from ctwzip.policy.levels import MIB, WITHOUT_SORTING
+from ctwzip.policy import sorting as policy
+from ctwzip.policy.methods import encode
+from ctwzip.transforms.repeats import Division
 from tests import inputs, sorted_blocks
-from tests.archives import coded_blocks, noise, text
+from tests.archives import decode, noise, text
 from tests.reference import sorting as reference
 
 each_strength = pytest.mark.parametrize("strength", [1, 2, 3])
 
 
 def coded(data, strength, progress=None):
-    encoded = methods.encode(methods.Recipe(methods.SORTING, strength), data, progress=progress)
-    assert methods.decode(encoded.recipe, encoded.payload, len(data)) == data
+    encoded = encode(methods.Recipe(methods.SORTING, strength), data, progress=progress)
+    assert decode(encoded.recipe, encoded.payload, len(data)) == data
     return encoded
 
 
@@ -33,7 +34,7 @@ def test_every_kind_shrinks_and_returns(kind, strength):
 
 @each_strength
 def test_short_blocks_and_odd_alphabets(strength, monkeypatch):
-    monkeypatch.setattr(method, "SHORTEST_LINKED", 0)
+    monkeypatch.setattr(policy, "SHORTEST_LINKED", 0)
     rng = random.Random(strength)
     for size in range(1, 300):
         coded(b"A" * size, strength)
@@ -61,7 +62,7 @@ def test_the_page_says_all_that_a_decoder_needs(kind, strength, flags):
 
 @each_strength
 def test_runs_longer_than_a_chunk(strength, monkeypatch):
-    monkeypatch.setattr(method.survey, "is_partly_easy", lambda data: False)
+    monkeypatch.setattr(policy, "divide", Division)
     data = bytes(4 * column.CHUNK + 9) + b"\1" * column.CHUNK
     encoded = coded(data, strength)
     assert encoded.payload[0] == 0
@@ -99,7 +100,7 @@ def test_noise_and_repeats_bypass_the_model(strength):
 def test_progress_adds_up(strength):
     data, forth, back = text(300_000) + bytes(50_000), [], []
     encoded = coded(data, strength, forth.append)
-    methods.decode(encoded.recipe, encoded.payload, len(data), progress=back.append)
+    decode(encoded.recipe, encoded.payload, len(data), progress=back.append)
     assert sum(forth) == sum(back) == len(data)
 
 
@@ -116,7 +117,7 @@ def test_progress_adds_up(strength):
 def test_an_impossible_payload_is_refused(fault, words):
     strength, size, payload = sorted_blocks.impossible()[fault]
     with pytest.raises(ctwzip.CorruptError, match=words):
-        methods.decode(methods.Recipe(methods.SORTING, strength), payload, size)
+        decode(methods.Recipe(methods.SORTING, strength), payload, size)
     with pytest.raises(ValueError):
         reference.decode(strength, payload, size)
 
@@ -129,30 +130,8 @@ def test_any_code_gives_an_error_or_a_block(strength):
         cut = rng.randrange(len(payload))
         spoilt = payload[:cut] + rng.choice([rng.randbytes(900), b"\xff" * 900, b""])
         with contextlib.suppress(ctwzip.CorruptError):
-            assert len(methods.decode(recipe, spoilt, len(data))) == len(data)
+            assert len(decode(recipe, spoilt, len(data))) == len(data)
 
 
 def test_the_networks_are_as_released():
     assert hashlib.sha256(column.first_weights()).hexdigest()[:16] == "c8cbc252242828c3"
-
-
-@pytest.mark.parametrize("level", [1, 2, 3])
-def test_levels_sort_unless_there_is_a_dictionary(level):
-    ((coding, _),) = coded_blocks(ctwzip.compress(text(9000), level))
-    assert (coding.method, coding.parameter) == (methods.SORTING, level)
-    assert resolve_encoding({"level": level, "dictionary": b"sample"})[0][:2] == WITHOUT_SORTING[level]
-
-
-@pytest.mark.parametrize(
-    ("options", "chosen", "block_size"),
-    [
-        ({"memory": 1024 * MIB}, methods.SORTING, 5 * MIB),
-        ({"memory": 20 * MIB}, methods.SORTING, 2 * MIB),
-        ({"memory": 9 * MIB, "block_size": MIB}, methods.SORTING, MIB),
-        ({"memory": 8 * MIB, "block_size": MIB}, methods.FAST, MIB),
-    ],
-)
-def test_memory_shrinks_the_blocks_or_changes_the_method(options, chosen, block_size):
-    plan, _ = resolve_encoding({"level": 1, **options})
-    assert (plan.recipe.method, plan.block_size) == (chosen, block_size)
-    assert methods.memory_needed(plan.recipe, plan.block_size) <= options["memory"]

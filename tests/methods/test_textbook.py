@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ctwzip
-from ctwzip import methods
-from ctwzip.methods import TEXTBOOK, Dictionary, Recipe
-from tests.archives import text
+from ctwzip import Dictionary
+from ctwzip.methods import TEXTBOOK, Recipe
+from ctwzip.policy.methods import encode
+from tests.archives import decode, text
 
 SHARED = Path(__file__).parents[3] / "shared"
 needs_shared = pytest.mark.skipif(
@@ -24,9 +25,9 @@ PUBLISHED = {
 
 
 def log_loss(data, depth, dictionary=None):
-    encoded = methods.encode(Recipe(TEXTBOOK, depth), data, methods.Context(dictionary))
+    encoded = encode(Recipe(TEXTBOOK, depth), data, dictionary)
     assert encoded.recipe == (TEXTBOOK, depth)
-    assert methods.decode(encoded.recipe, encoded.payload, len(data), methods.Context(dictionary)) == data
+    assert decode(encoded.recipe, encoded.payload, len(data), dictionary) == data
     assert len(encoded.payload) <= encoded.log_loss / 8 + 2
     return encoded.log_loss
 
@@ -87,5 +88,5 @@ def test_archives_are_near_the_ideal_lengths(number):
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_the_published_row(name):
     data = (SHARED / "data" / "calgary" / name).read_bytes()
-    loss = methods.encode(Recipe(TEXTBOOK, 48), data).log_loss
+    loss = encode(Recipe(TEXTBOOK, 48), data).log_loss
     assert loss / len(data) == pytest.approx(PUBLISHED[name], abs=0.01)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctwzip.coding.varint import FieldReader
-from ctwzip.methods.engine import tree
+from ctwzip.methods.shared import tree
 from ctwzip.modelling.layout import ROOT
 
 ORDER = bytes(range(256))

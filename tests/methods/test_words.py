@@ -15,10 +15,12 @@ from ctwzip.methods import Recipe
 from ctwzip.methods.engine import profile
 from ctwzip.methods.words import method
 from ctwzip.native import Buffer
+from ctwzip.policy import engine as policy
+from ctwzip.policy.methods import encode
 from ctwzip.transforms import words
 from tests import inputs
-from tests.archives import coded_blocks, noise, text
-from tests.forests import context
+from tests.archives import decode, noise, text
+from tests.forests import primer
 from tests.reference import words as reference
 
 WORDS, DEFAULT = Recipe(methods.WORDS, 27), Recipe(methods.DEFAULT, 27)
@@ -71,12 +73,12 @@ def test_codes_never_write_past_the_block(plain):
 @pytest.mark.parametrize("sample", [b"", inputs.english(300, 1)], ids=["alone", "after a dictionary"])
 @pytest.mark.parametrize("kind", method.KINDS)
 def test_the_reference_decoder_agrees(kind, sample, monkeypatch):
-    monkeypatch.setattr(method, "SHORTEST_PROSE", 0)
-    monkeypatch.setattr(method, "PROSE_PERCENT", 0 if kind == "prose" else 100)
+    monkeypatch.setattr(policy, "SHORTEST_PROSE", 0)
+    monkeypatch.setattr(policy, "PROSE_PERCENT", 0 if kind == "prose" else 100)
     data = inputs.english(700) + bytes(2000)
-    recipe, payload, _ = methods.encode(WORDS, data, context(sample))
+    recipe, payload, _ = encode(WORDS, data, primer(sample))
     assert (recipe.method, kind_of(payload)) == (methods.WORDS, kind)
-    assert methods.decode(recipe, payload, len(data), context(sample)) == data
+    assert decode(recipe, payload, len(data), primer(sample)) == data
     assert reference.decode(recipe.parameter, payload, len(data), sample) == data
 
 
@@ -85,34 +87,34 @@ def test_the_reference_decoder_agrees(kind, sample, monkeypatch):
 )
 def test_both_decoders_refuse_a_bad_payload(payload):
     with pytest.raises(ctwzip.CorruptError):
-        methods.decode(Recipe(methods.WORDS, 16), payload, 100)
+        decode(Recipe(methods.WORDS, 16), payload, 100)
     with pytest.raises(ValueError):
         reference.decode(16, payload, 100, b"")
 
 
-def test_the_default_level_codes_a_manual_as_words_and_gains():
+def test_a_manual_gains_by_word_codes():
     data = (Path(__file__).parents[2] / "docs" / "cli.md").read_bytes()
-    ((coding, payload),) = coded_blocks(ctwzip.compress(data))
-    assert coding.method == methods.WORDS
-    assert len(payload) < 0.95 * len(methods.encode(DEFAULT, data).payload)
+    recipe, payload, _ = encode(WORDS, data)
+    assert recipe.method == methods.WORDS
+    assert len(payload) < 0.95 * len(encode(DEFAULT, data).payload)
 
 
 @pytest.mark.parametrize(
     "data", [text(5000), inputs.cyrillic(5000), inputs.readings(5000), noise(5000)], ids=len
 )
 def test_other_data_goes_to_the_first_engine(data):
-    assert methods.encode(WORDS, data) == methods.encode(DEFAULT, data)
+    assert encode(WORDS, data) == encode(DEFAULT, data)
 
 
 def test_a_record_that_codes_would_lengthen_goes_to_the_first_engine():
-    known, record = context(inputs.english(3000)), inputs.cyrillic(500)
-    assert methods.encode(WORDS, record, known) == methods.encode(DEFAULT, record, known)
+    known, record = primer(inputs.english(3000)), inputs.cyrillic(500)
+    assert encode(WORDS, record, known) == encode(DEFAULT, record, known)
 
 
 def test_progress_counts_the_original_bytes():
     data, counts = inputs.english(100_000) + bytes(5000), []
-    encoded = methods.encode(WORDS, data, progress=counts.append)
-    methods.decode(encoded.recipe, encoded.payload, len(data), progress=counts.append)
+    encoded = encode(WORDS, data, progress=counts.append)
+    decode(encoded.recipe, encoded.payload, len(data), progress=counts.append)
     assert sum(counts) == 2 * len(data)
 
 

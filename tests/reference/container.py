@@ -9,8 +9,8 @@ MAGIC = bytes.fromhex("C3D4D7DA")
 WHOLE, START, BLOCK, SKIPPABLE, END = 0x20, 0x24, 0x28, 0x2C, 0x30
 DICTIONARY, HIDDEN = 2, 1
 FLAGS_ALLOWED = {WHOLE: DICTIONARY | HIDDEN, START: 0, BLOCK: DICTIONARY | HIDDEN, SKIPPABLE: HIDDEN, END: 0}
-LAYERED = 0x20  # what version 2 adds to the tag of WHOLE and of BLOCK
-INDEX, SHARING = 1, 8
+VERSION = 0x20  # what each later version adds to the tag of WHOLE and of BLOCK
+INDEX = 1
 
 
 class Record(NamedTuple):
@@ -19,7 +19,7 @@ class Record(NamedTuple):
     flags: int
     body: Fields
     checksum: int
-    is_layered: bool
+    version: int
 
 
 class Sharing(NamedTuple):
@@ -30,12 +30,11 @@ class Sharing(NamedTuple):
     check: int
 
 
-class Layers(NamedTuple):
-    parts: int
-    plain_size: int
-    new_size: int
-    copies: int
-    sharing: Sharing | None
+class Step(NamedTuple):
+    layer: int
+    size: int
+    rest_size: int
+    extent: int
 
 
 class Block(NamedTuple):
@@ -45,7 +44,9 @@ class Block(NamedTuple):
     check: int
     dictionary_id: bytes | None
     payload: bytes
-    layers: Layers | None
+    steps: list[Step] | None  # None in version 1
+    sharing: Sharing | None
+    parts: int | None  # in version 2
     offset: int = 0  # within its stream
 
 
@@ -78,10 +79,10 @@ def read_record(archive):
     checksum = zlib.crc32(archive.data[position : archive.position])
     require(archive.integer(4) == checksum, "a record fails its checksum")
     kind, flags = tag & ~3, tag & 3
-    if is_layered := kind - LAYERED in (WHOLE, BLOCK):
-        kind -= LAYERED
+    version = next((n + 1 for n in (1, 2) if kind - n * VERSION in (WHOLE, BLOCK)), 1)
+    kind -= (version - 1) * VERSION
     require(kind in FLAGS_ALLOWED and not flags & ~FLAGS_ALLOWED[kind], f"tag {tag:#x} is unsupported")
-    return Record(position, kind, flags, body, checksum, is_layered)
+    return Record(position, kind, flags, body, checksum, version)
 
 
 def long_form(start, archive):
@@ -116,24 +117,44 @@ def read_block(record, payload=None):
     body = record.body
     method, parameter, saving, check = body.integer(1), body.integer(1), varint(body), body.integer(4)
     dictionary_id = body.take(4) if record.flags & DICTIONARY else None
-    layers = read_layers(body) if record.is_layered else None
+    layers = None, None, None
+    if record.version > 1:
+        layers = (read_layers if record.version == 3 else read_layers_of_version_2)(body, saving)
     if payload is None:
         payload = body.rest()
     require(not body.left, "BLOCK has more than its fields")
     if record.flags & HIDDEN:
         payload = reveal(payload)
-    size = saving if layers else len(payload) + saving
+    size = saving if record.version > 1 else len(payload) + saving
     require(size <= 2**27, "a block is too large")
-    return Block(method, parameter, size, check, dictionary_id, payload, layers)
+    return Block(method, parameter, size, check, dictionary_id, payload, *layers)
 
 
-def read_layers(body):
+def read_layers(body, size):
+    count, steps = body.integer(1), []
+    for _ in range(count & 127):
+        steps.append(Step(body.integer(1), size, varint(body), varint(body)))
+        size = steps[-1].rest_size
+        require(size <= 2**27, "a layer passes on too much")
+    return steps, read_sharing(body) if count & 128 else None, None
+
+
+def read_layers_of_version_2(body, size):
+    """What the header does not tell is None."""
     parts, plain_size, new_size, copies = body.integer(1), varint(body), varint(body), varint(body)
     require(parts < 16, "a layer is unsupported")
     require(new_size + copies <= plain_size <= 2**27, "the sizes of the layers are impossible")
-    sharing = Sharing(*(varint(body) for _ in range(4)), body.integer(4)) if parts & SHARING else None
-    require(not sharing or sharing.reach <= sharing.window <= 2**36, "the reach or the window is too large")
-    return Layers(parts, plain_size, new_size, copies, sharing)
+    require((parts & 1 or size == plain_size) and (copies or new_size == plain_size), "a size has no layer")
+    steps = [Step(1, size, plain_size, None)] if parts & 1 else []
+    steps += [Step(2, plain_size, new_size, copies)] if parts & 2 or copies else []
+    steps += [Step(4, new_size, None, 0)] if parts & 4 else []
+    return steps, read_sharing(body) if parts & 8 else None, parts
+
+
+def read_sharing(body):
+    sharing = Sharing(*(varint(body) for _ in range(4)), body.integer(4))
+    require(sharing.reach <= sharing.window <= 2**36, "the reach or the window is too large")
+    return sharing
 
 
 def reveal(hidden):

@@ -1,12 +1,51 @@
-"""docs/methods/copies.md: the list of copies, and the bytes that it makes."""
+"""docs/layers/copies.md: the side, the list of copies, and the bytes that it makes."""
 
 import collections
 import itertools
+import zlib
 
 from tests.reference.coder import Decoder
-from tests.reference.fields import require
+from tests.reference.fields import Fields, require
 
 THIS_BLOCK, DICTIONARY = 0, 1
+
+
+class Side:
+    def __init__(self, step, side, dictionary):
+        fields = Fields(side)
+        head = fields.varint(5, shortest_form=False)
+        excerpt = fields.table(1, 2)[0] if head & 1 else None
+        streams = fields.table(fields.varint(5, shortest_form=False), 2) if head & 2 else []
+        self.dictionary, self.links = extended(dictionary, streams), fields.table(head // 4, 3)
+        self.tail, self.longest_gap = excerpt or (len(self.dictionary), 0)
+        require(step.rest_size + step.extent <= step.size, "there are too many copies")
+        sizes = [step.size, len(self.dictionary), *(size for _, size, _ in self.links)]
+        self.copies = read_list(fields.rest(), step.extent, sizes)
+        require(
+            step.rest_size + sum(copy[1] for copy in self.copies) == step.size, "the copies do not add up"
+        )
+
+    def primer(self):
+        require(self.tail <= len(self.dictionary), "the tail is too long")
+        tail = self.dictionary[len(self.dictionary) - self.tail :]
+        return tail + gaps(self.copies, self.dictionary, self.longest_gap)
+
+
+def extended(dictionary, streams):
+    require(sum(size for _, size in streams) <= 2**30, "the streams are too large")
+    pieces = [(0, len(dictionary), 0)]  # start, end, depth
+    for position, size in streams:
+        require(size and position < len(dictionary), "a stream is empty, or lies outside")
+        _, end, depth = next(piece for piece in pieces if piece[0] <= position < piece[1])
+        require(depth < 3, "the streams are nested too deeply")
+        try:
+            content = zlib.decompressobj(-15).decompress(dictionary[position:end], size)
+        except zlib.error:
+            content = b""
+        require(len(content) == size, "a stream is damaged or short")
+        pieces.append((len(dictionary), len(dictionary) + size, depth + 1))
+        dictionary += content
+    return dictionary
 
 
 class Numbers:

@@ -1,4 +1,4 @@
-"""A plain decoder, written from docs/format.md and docs/methods alone. It shares no code with ctwzip.
+"""A plain decoder, written from the pages in docs alone. It shares no code with ctwzip.
 
 format.md is container.py, layers.py and this module; coder.md and textbook.md have a module each;
 engine.md is engine.py, with a module for each of its longer sections; forest.md is the folder forest.
@@ -27,13 +27,9 @@ def decode_block(block, dictionary, earlier):
         dictionary = b""
     else:
         require(dictionary is not None, "the dictionary is missing")
-        require(block.layers or len(dictionary) <= 2**24, "the dictionary is too large")
         require(hashlib.sha256(dictionary).digest()[:4] == block.dictionary_id, "the dictionary is wrong")
     method = functools.partial(decode, block.method, block.parameter)
-    if block.layers:
-        data = layers.decode(block, dictionary, earlier, method)
-    else:
-        data = method(block.payload, block.size, dictionary)
+    data = layers.decode(block, dictionary, earlier, method)
     require(zlib.crc32(data) == block.check, "the block fails its check")
     return data
 

@@ -102,6 +102,9 @@ class Stream:
         for byte in length.to_bytes(2, "little") + (65535 - length).to_bytes(2, "little") + body:
             self.bits.put(byte, 8)
         self.p, self.deferred = self.p + len(body), None if body else self.deferred
+        if self.matcher.forgets and not body:
+            self.matcher.forget_through(self.p)
+            self.deferred = None
         return []
 
     def huffman_block(self):

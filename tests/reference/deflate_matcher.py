@@ -15,14 +15,14 @@ Match = collections.namedtuple("Match", "length distance")
 
 class Matcher:
     def __init__(self, data, style, effort, window, memory):
-        require(style <= 4 and effort <= 17 and window >= 9 and 1 <= memory <= 9, "the profile is unknown")
+        require(style <= 5 and effort <= 17 and window >= 9 and 1 <= memory <= 9, "the profile is unknown")
         self.data, self.memory = data, memory
         self.good, self.lazy, self.nice, self.tries = (row[effort] for row in (GOOD, LAZY, NICE, TRIES))
         self.greedy = effort <= 3 or 10 <= effort <= 15
-        self.shortest, self.width = [3, 6, 3, 3, 4][style], 4 if style == 4 else 3
-        self.reach = [2**window - 262, 2**window - 262, 1, 32768, 32768][style]
-        self.hashed = range(1 if style <= 1 else 0, len(data) - self.width + 1)
-        self.passed_over = set()
+        self.shortest, self.width = [3, 6, 3, 3, 4, 3][style], 4 if style == 4 else 3
+        self.reach = [2**window - 262, 2**window - 262, 1, 32768, 32768, 2**window - 262][style]
+        self.hashed = range(1 if style in (0, 1, 5) else 0, len(data) - self.width + 1)
+        self.passed_over, self.forgets = set(), style == 5
         self.places = collections.defaultdict(list)
         self.ranks = {}
         for position in self.hashed:
@@ -40,12 +40,15 @@ class Matcher:
         if self.greedy and length > self.lazy:
             self.passed_over.update(range(p + 1, p + length))
 
+    def forget_through(self, p):
+        self.hashed = range(p + 1, self.hashed.stop)
+
     def chain(self, p, most):
         if p not in self.hashed:
             return []
         places = self.places[self.hash(p)]
         earlier = (places[rank] for rank in reversed(range(self.ranks[p])))
-        near = itertools.takewhile(lambda place: p - place <= 32768, earlier)
+        near = itertools.takewhile(lambda place: p - place <= 32768 and place in self.hashed, earlier)
         return itertools.islice((p - place for place in near if place not in self.passed_over), most)
 
     def extent(self, p, distance):

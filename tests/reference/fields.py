@@ -28,6 +28,14 @@ class Fields:
     def integer(self, size):
         return int.from_bytes(self.take(size), "little")
 
+    def number(self):
+        """As the tables of layers have them."""
+        return self.varint(longest=9, shortest_form=False)
+
+    def table(self, count, width):
+        require(count <= 2**15, "a table is too long")
+        return [[self.number() for _ in range(width)] for _ in range(count)]
+
     def varint(self, longest, shortest_form):
         value = 0
         for place in range(longest):

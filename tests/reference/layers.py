@@ -2,69 +2,77 @@
 
 import zlib
 
-from tests.reference import copies, deflate
+from tests.reference import copies, unwrapping
 from tests.reference.fields import Fields, require
 
-SEGMENTS, EXCERPT, ARRAYS = 1, 2, 4
+UNWRAPPING, COPIES, ARRAYS = 1, 2, 4
+KNOWN = {UNWRAPPING, COPIES, ARRAYS}
 
 
 def decode(block, dictionary, earlier, decode_method):
     """`earlier` has the sharing and the own bytes of the stream's blocks by offset, and gets this block's."""
-    layers, fields = block.layers, Fields(block.payload)
+    fields, steps = Fields(block.payload), {step.layer: step for step in block.steps or ()}
+    require([step.layer for step in block.steps or ()] == sorted(steps), "the layers are out of order")
+    require(steps.keys() <= KNOWN, "a layer is unsupported")
+    if block.parts is None:
+        sides = {layer: fields.take(fields.varint(5, shortest_form=False)) for layer in steps}
+    else:
+        sides = sides_of_version_2(block.parts, steps, fields)
 
-    def number():
-        return fields.varint(longest=9, shortest_form=False)
-
-    def table():
-        require((count := number()) <= 2**15, "a table is too long")
-        return [(number(), number(), number()) for _ in range(count)]
-
-    segments = table() if layers.parts & SEGMENTS else []
-    tail, longest_gap = (number(), number()) if layers.parts & EXCERPT else (len(dictionary), 0)
-    links, code = (table(), fields.take(number())) if layers.copies else ([], b"")
-    side = fields.take(number()) if layers.parts & ARRAYS else b""
-    require(bool(segments) == bool(layers.parts & SEGMENTS), "there are no segments")
-    require(bool(side) == bool(layers.parts & ARRAYS), "there are no arrays")
-
-    sources = [dictionary, *(linked(block, link, earlier) for link in links)]
-    require(not links or sum(link[1] for link in links) <= layers.sharing.reach, "the links are too large")
-    listed = copies.read_list(code, layers.copies, [layers.plain_size, *map(len, sources)])
-    require(
-        layers.new_size + sum(copy[1] for copy in listed) == layers.plain_size, "the copies do not add up"
-    )
-    require(tail <= len(dictionary), "the tail is too long")
-    primer = dictionary[len(dictionary) - tail :] + copies.gaps(listed, dictionary, longest_gap)
+    primer, size = dictionary, block.steps[-1].rest_size if steps else block.size
+    if COPIES in steps:
+        side = copies.Side(steps[COPIES], sides[COPIES], dictionary)
+        primer = side.primer()
     require(len(primer) <= 2**24, "the primer is too large")
-
-    if side:
+    if ARRAYS in steps:
         from tests.reference import arrays
 
-        rest = decode_method(fields.rest(), arrays.rest_size(side, layers.new_size), primer)
-        new = arrays.join(side, rest, layers.new_size)
-    else:
-        new = decode_method(fields.rest(), layers.new_size, primer)
-    plain, own = copies.expand(listed, new, sources)
-    if sharing := layers.sharing:
+        size, step = arrays.rest_size(sides[ARRAYS], steps[ARRAYS].size), steps[ARRAYS]
+        require(
+            sides[ARRAYS] and step.rest_size in (None, size) and not step.extent, "the arrays' step is wrong"
+        )
+
+    data = decode_method(fields.rest(), size, primer)
+    if ARRAYS in steps:
+        data = arrays.join(sides[ARRAYS], data, steps[ARRAYS].size)
+    own = data
+    if COPIES in steps:
+        sources = [linked(block, link, earlier) for link in side.links]
+        require(not sources or sum(map(len, sources)) <= block.sharing.reach, "the links are too large")
+        data, own = copies.expand(side.copies, data, [side.dictionary, *sources])
+    if sharing := block.sharing:
         require((len(own), zlib.crc32(own)) == (sharing.size, sharing.check), "the own bytes are wrong")
         earlier[block.offset] = (sharing, own)
-    return restore(Fields(plain), segments, block.size)
+    return unwrapping.join(steps[UNWRAPPING], sides[UNWRAPPING], data) if UNWRAPPING in steps else data
 
 
 def linked(block, link, earlier):
     distance, size, check = link
-    require(block.layers.sharing and block.offset - distance in earlier, "a link names no block")
-    ours, (theirs, own) = block.layers.sharing, earlier[block.offset - distance]
+    require(block.sharing and block.offset - distance in earlier, "a link names no block")
+    ours, (theirs, own) = block.sharing, earlier[block.offset - distance]
     require(size and (size, check) == (theirs.size, theirs.check), "a link names another block")
     require(size <= ours.offset - theirs.offset <= ours.reach, "a link reaches too far")
     return own
 
 
-def restore(plain, segments, size):
-    data = b""
-    for gap, original_size, plain_size in segments:
-        require(
-            original_size and plain_size and len(data) + gap + original_size <= size, "a segment is misplaced"
+def sides_of_version_2(parts, steps, fields):
+    def numbers(count):
+        start = fields.position
+        for _ in range(count):
+            fields.number()
+        return fields.data[start : fields.position]
+
+    sides = {}
+    if UNWRAPPING in steps:
+        sides[UNWRAPPING] = numbers(3 * fields.number())
+    if COPIES in steps:
+        excerpt, has_copies = numbers(2 if parts & 2 else 0), steps[COPIES].extent
+        count = fields.number() if has_copies else 0
+        head = 4 * count + bool(excerpt)
+        padded = bytes([head & 127 | 128, head >> 7 & 127 | 128, head >> 14])
+        sides[COPIES] = (
+            padded + excerpt + numbers(3 * count) + fields.take(fields.number() if has_copies else 0)
         )
-        data += plain.take(gap) + deflate.restore(plain.take(plain_size), original_size)
-    require(len(data) + plain.left == size, "the segments do not add up")
-    return data + plain.rest()
+    if ARRAYS in steps:
+        sides[ARRAYS] = fields.take(fields.number())
+    return sides

@@ -2,41 +2,46 @@
 
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
 
 import ctwzip
 from ctwzip import methods
-from ctwzip.policy import levels
-from ctwzip.policy.levels import LEVELS, WITHOUT_SORTING
-from tests.forests import WITHOUT_FOREST
+from ctwzip.container.records import Coding
+from ctwzip.methods import DEFAULT, FAST, STRONG, TEXTBOOK, Recipe
+from ctwzip.policy.methods import encode
+from tests.archives import assemble
 from tests.reference import container, samples, textbook
 from tests.reference.decoder import decompress
 from tests.reference.engine import Engine, read_payload
 from tests.reference.fields import Fields
 from tests.reference.payload import CALL_FILTER, OWN_TREE
 
-each_family = pytest.mark.parametrize("level", [1, 6, 9])
+# In tests/methods, the other methods are held to their pages.
+each_family = pytest.mark.parametrize("method", [FAST, DEFAULT, STRONG])
 
 
-@pytest.fixture(autouse=True)
-def engine_at_every_level(monkeypatch):
-    """In tests/methods, test_sorting.py and test_forest.py hold the other methods to their pages."""
-    for number, level in (WITHOUT_SORTING | WITHOUT_FOREST).items():
-        monkeypatch.setitem(LEVELS, number, level)
-    monkeypatch.setattr(levels, "SHORTEST_COPIES", (0, 0))  # repeats must reach the engine
+def archive_of(data, method=DEFAULT, parameter=24, dictionary=None, block_size=None):
+    """Blocks without layers, so that repeats reach the method."""
+    primer, blocks = dictionary and ctwzip.Dictionary(dictionary), []
+    for start in range(0, len(data), block_size) if block_size else [0]:
+        block = data[start:][:block_size]
+        recipe, payload, _ = encode(Recipe(method, parameter), block, primer)
+        blocks.append((Coding(*recipe, len(block), zlib.crc32(block), primer and primer.id), payload))
+    return assemble(blocks)
 
 
-def opened(data, level=6, dictionary=None, **options):
+def opened(data, *recipe, dictionary=None, **options):
     """The blocks of the data's archive, once the plain decoder has restored it."""
-    archive = ctwzip.compress(data, level, dictionary=dictionary, **options)
+    archive = archive_of(data, *recipe, dictionary=dictionary, **options)
     assert decompress(archive, dictionary) == data
     return list(container.blocks(archive))
 
 
-def head(data, level):
-    (block,) = opened(data, level)
+def head(data, method):
+    (block,) = opened(data, method)
     return read_payload(block.method, block.payload, block.size)
 
 
@@ -48,22 +53,24 @@ from tests.reference.decoder import decompress
 sys.stdout.buffer.write(decompress(sys.stdin.buffer.read()))
 """
     data = samples.text(100)
-    streams = [ctwzip.compress(data, **options) for options in ({"level": 1}, {}, {"model": "textbook"})]
+    streams = [archive_of(data, method) for method in (FAST, DEFAULT, TEXTBOOK)]
     archive = b"".join(streams)
     assert [block.method for block in container.blocks(archive)] == [2, 3, 1]
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", script], input=archive, cwd=root) == 3 * data
 
 
-@pytest.mark.parametrize("level", range(1, 10))
+@pytest.mark.parametrize("level", range(1, 11))
 def test_every_level(level):
-    (block,) = opened(samples.text(200, seed=level), level)
-    assert block.method == 2 + (level - 1) // 3
+    data = samples.text(200, seed=level)
+    archive = ctwzip.compress(data, level)
+    assert len(archive) < len(data)
+    assert decompress(archive) == data
 
 
 @pytest.mark.parametrize("depth", [0, 1, 48, 64])
 def test_textbook(depth):
-    (block,) = opened(samples.binary(300) + bytes(100), model="textbook", depth=depth)
+    (block,) = opened(samples.binary(300) + bytes(100), TEXTBOOK, depth)
     assert (block.method, block.parameter) == (1, depth)
 
 
@@ -83,13 +90,13 @@ def exponents(monkeypatch):
 
 def test_an_exponent_leaves_zero_and_returns(exponents):
     # The last bit first tells the next one, then tells its opposite as often.
-    opened(b"\x55" * 100 + bytes(50) + b"\xff" * 50 + b"\x01" * 100, model="textbook", depth=1)
+    opened(b"\x55" * 100 + bytes(50) + b"\xff" * 50 + b"\x01" * 100, TEXTBOOK, 1)
     assert {(0, -1), (-1, -2), (-2, -1), (-1, 0)} <= exponents
 
 
 @pytest.mark.parametrize("depth", [48, 64])
 def test_a_new_fork_inherits_an_exponent(depth, exponents):
-    opened(b"\x01\x03" * 300 + samples.noise(60), model="textbook", depth=depth)
+    opened(b"\x01\x03" * 300 + samples.noise(60), TEXTBOOK, depth)
     assert (None, -1) in exponents
 
 
@@ -106,36 +113,36 @@ def test_a_new_fork_inherits_an_exponent(depth, exponents):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_every_model(kind, data, level):
-    payload = head(data, level)
+def test_every_model(kind, data, method):
+    payload = head(data, method)
     assert payload.kind == kind
     assert payload.residue_size >= 400
 
 
 @each_family
-def test_record_length(level):
+def test_record_length(method):
     data = samples.records(480, 12)
-    payload = head(data + data[-12:] * 300, level)  # the repeats become a copy
+    payload = head(data + data[-12:] * 300, method)  # the repeats become a copy
     assert payload.record_length == 12
     assert payload.residue_size >= 480
 
 
-@pytest.mark.parametrize("level", [1, 6])
-def test_own_decision_tree(level):
-    payload = head(samples.skewed(8400), level)
+@pytest.mark.parametrize("method", [FAST, DEFAULT])
+def test_own_decision_tree(method):
+    payload = head(samples.skewed(8400), method)
     assert payload.flags & OWN_TREE
     assert set(payload.tree.paths) == set(b"acgt\n")
 
 
 @each_family
-def test_call_filter(level):
-    assert head(samples.calls(300), level).flags & CALL_FILTER
+def test_call_filter(method):
+    assert head(samples.calls(300), method).flags & CALL_FILTER
 
 
 @each_family
-def test_pieces(level):
+def test_pieces(method):
     noise = samples.noise(8192)
-    pieces = head(noise + samples.text(100) * 50 + noise, level).pieces
+    pieces = head(noise + samples.text(100) * 50 + noise, method).pieces
     assert any(piece.raw for piece in pieces)
     assert any(piece.distance >= piece.length for piece in pieces)
     assert any(0 < piece.distance < piece.length for piece in pieces)
@@ -145,7 +152,7 @@ def test_pieces(level):
 @pytest.mark.parametrize(("method", "size"), [(2, 2000), (3, 1500), (4, 400)])
 def test_full_table(method, size):
     data = samples.sound(size)
-    encoded = methods.encode(methods.Recipe(method, 16), data)
+    encoded = encode(methods.Recipe(method, 16), data)
     assert (encoded.recipe.method, encoded.recipe.parameter) == (method, 16)
     payload = read_payload(method, encoded.payload, size)
     engine = Engine(payload, 16)
@@ -153,15 +160,13 @@ def test_full_table(method, size):
     assert sum(line[0] != 0 for line in engine.table.values()) > 0.98 * 2**10
 
 
-@pytest.mark.parametrize(
-    "options", [{"level": 1}, {"level": 6}, {"level": 9}, {"model": "textbook"}], ids=str
-)
-def test_dictionary(options):
+@pytest.mark.parametrize("method", [FAST, DEFAULT, STRONG, TEXTBOOK])
+def test_dictionary(method):
     dictionary = samples.text(250, seed=1)
     data = dictionary[100:160] + samples.text(60)
-    (block,) = opened(data, dictionary=dictionary, **options)
-    assert block.method != 0
-    assert len(block.payload) < len(next(container.blocks(ctwzip.compress(data, **options))).payload)
+    (block,) = opened(data, method, dictionary=dictionary)
+    assert block.method == method
+    assert len(block.payload) < len(next(container.blocks(archive_of(data, method))).payload)
 
 
 @pytest.mark.parametrize(("dictionary", "fault"), [(None, "missing"), (b"other", "wrong")])
@@ -183,7 +188,7 @@ def test_many_blocks_and_an_index():
     blocks = opened(data, block_size=60)
     assert len(blocks) == 11
     assert {block.method for block in blocks} == {0, 3}
-    assert container.MAGIC + bytes([container.SKIPPABLE]) in ctwzip.compress(data, block_size=60)
+    assert container.MAGIC + bytes([container.SKIPPABLE]) in archive_of(data, block_size=60)
 
 
 def test_concatenated_streams_with_padding():
@@ -201,7 +206,7 @@ def test_hidden_payloads(count, repeats, method):
     block = container.MAGIC.join([samples.noise(4092), b"", b"a", b""]) * repeats
     data, options = block * count, {"block_size": len(block)}
     assert [block.method for block in opened(data, **options)] == [method] * count
-    archive = Fields(ctwzip.compress(data, **options))
+    archive = Fields(archive_of(data, **options))
     for _ in range(count):  # the long form begins with START
         record = container.read_record(archive)
     assert record.flags & container.HIDDEN

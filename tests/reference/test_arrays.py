@@ -4,9 +4,7 @@ import hashlib
 
 import pytest
 
-from ctwzip.layers import arrays
-from ctwzip.methods import NO_CONTEXT
-from tests import numeric
+from tests import arrays, numeric
 from tests.reference import arrays as reference
 from tests.reference.array_model import FOLDER
 
@@ -14,7 +12,7 @@ from tests.reference.array_model import FOLDER
 @pytest.mark.parametrize("kind", numeric.KINDS)
 def test_the_reference_undoes_the_layer(kind):
     data = numeric.KINDS[kind]()
-    split = arrays.split(data, NO_CONTEXT, len)
+    split = arrays.split(data, len)
     assert len(split.rest) < len(data) // 4
     assert reference.join(split.side, split.rest, len(data)) == data
 

@@ -9,6 +9,7 @@ import pytest
 
 import ctwzip
 from ctwzip import methods
+from tests import archives
 from tests.reference import made_up, samples
 from tests.reference.decoder import decode
 from tests.reference.engine import FAMILIES
@@ -26,10 +27,10 @@ def varied(data):
 def agree(method, parameter, head, size, wanted=varied, dictionary=b""):
     """Compare the decoders on the first random code that gives wanted bytes, since many fall into a rut."""
     recipe = methods.Recipe(method, parameter)
-    primed = methods.Dictionary(dictionary) if dictionary else None
+    primed = ctwzip.Dictionary(dictionary) if dictionary else None
     for seed in range(2000):
         payload = head + random.Random(seed).randbytes(2 * size)
-        data = methods.decode(recipe, payload, size, methods.Context(primed))
+        data = archives.decode(recipe, payload, size, primed)
         if wanted(data):
             assert decode(method, parameter, payload, size, dictionary) == data
             return
@@ -128,4 +129,4 @@ def test_bad_heads_are_corrupt(fault):
         with pytest.raises(ValueError, match=fault):
             decode(3, 16, payload, 30)
         with pytest.raises(ctwzip.CorruptError):
-            methods.decode(methods.Recipe(3, 16), payload, 30)
+            archives.decode(methods.Recipe(3, 16), payload, 30)

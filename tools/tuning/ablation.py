@@ -13,9 +13,11 @@ import click
 from benchmarks.harness import inputs
 from benchmarks.harness.markdown import show
 from ctwzip.coding.loss import log_loss
-from ctwzip.methods.engine import Engine, model, survey
+from ctwzip.methods.engine import model
+from ctwzip.methods.engine.method import Engine
 from ctwzip.modelling.match import LONGEST_CHECK
 from ctwzip.native import Buffer
+from ctwzip.policy.engine import choose_by_trial, classify
 from tools.tuning import samples
 from tools.tuning.seeds import Spec
 
@@ -59,7 +61,7 @@ ABLATIONS: dict[str, tuple[Callable[[Spec], None], bool]] = {
 
 
 def _bits_per_byte(engine: Engine, data: bytes, change: Callable[[Spec], None]) -> float:
-    profile = survey.choose_by_trial(engine.family, survey.classify(data), Buffer.holding(data))
+    profile = choose_by_trial(engine, classify(engine, data), Buffer.holding(data))
     spec = copy.deepcopy(model.load(engine.family, profile.kind).spec)
     change(spec)
     changed = model.Model(spec)

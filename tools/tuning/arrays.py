@@ -10,7 +10,6 @@ import click
 
 from ctwzip.layers.arrays import codec, forms, headers
 from ctwzip.layers.arrays.layout import Array, Stretch
-from ctwzip.methods import NO_CONTEXT
 
 Constants = dict[str, Any]
 Knob = tuple[str, Sequence[int]]  # a constant, and those of its lanes that change together
@@ -65,7 +64,7 @@ def turned(constants: Constants, knob: Knob, factor: float) -> Constants:
 def sample_of(path: Path, size: int) -> tuple[Array, bytes]:
     """Return the first `size` bytes of a file's array."""
     data = path.read_bytes()
-    for whole in headers.declared_stretches(data, NO_CONTEXT):
+    for whole in headers.declared_stretches(data, ()):
         if stretch := Stretch.between(whole.start, min(whole.start + size, whole.end), whole.layout):
             return Array(forms.fit(stretch.cut(data), stretch.layout), (stretch,)), data
     raise click.ClickException(f"{path} holds no array")

@@ -11,9 +11,11 @@ from pathlib import Path
 
 import click
 
-from ctwzip.methods.sorting import column, method, survey
+from ctwzip.methods.sorting import column, method
 from ctwzip.methods.sorting.kernels.layout import NETWORK_SIZE, UNITS
 from ctwzip.native import Buffer
+from ctwzip.policy import sorting
+from ctwzip.transforms.histogram import histogram
 
 NAMES = ("goes_on", "comes_back")
 STRENGTH = max(column.STRENGTHS)
@@ -27,7 +29,7 @@ def turns(columns: list[Buffer], networks: Buffer, rates: Buffer, rng: random.Ra
     """Code every column once, and yield the codes' lengths after each round of turns."""
     codings = []
     for each in columns:
-        counts = survey.count_bytes(each)
+        counts = histogram(each)
         coding = column.Coding(STRENGTH, False, each, Buffer(0), column.most_frequent(counts), counts)
         assert coding.extras
         coding.extras = coding.extras._replace(networks=networks, rates=rates)
@@ -39,8 +41,8 @@ def turns(columns: list[Buffer], networks: Buffer, rates: Buffer, rng: random.Ra
 
 def train(samples: list[bytes], passes: int) -> list[float]:
     rng = random.Random(0)
-    texts = [method.divide(sample)[1] for sample in samples]
-    columns = [method.sort(text, None)[2] for text in texts if len(text)]
+    texts = [sorting.divide(sample).residue for sample in samples]
+    columns = [method.sort(text, sorting.choose_filters(text), None)[1] for text in texts if len(text)]
     networks = Buffer.of("f", [rng.uniform(-FIRST_SPREAD, FIRST_SPREAD) for _ in range(2 * NETWORK_SIZE)])
     rates, rate = Buffer(4 * 3), FIRST_RATE
     for number in range(passes):

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ctwzip.methods.engine.kernels.layout import ROWS_PER_SELECTOR
-from ctwzip.methods.engine.model import PROBABILITY_UNIT, WEIGHT_UNIT, Model
+from ctwzip.methods.engine.model import PROBABILITY_UNIT, Model
+from ctwzip.methods.shared.models import WEIGHT_UNIT
 from tools.tuning.samples import Sample, learn
 from tools.tuning.seeds import Spec
 

@@ -2,8 +2,10 @@
 
 from typing import Any, TypeAlias
 
-from ctwzip.methods.engine import model, tree
+from ctwzip.methods.engine import model
 from ctwzip.methods.engine.kernels.layout import HISTORY_STATES
+from ctwzip.methods.shared import tree
+from ctwzip.methods.shared.models import WEIGHT_UNIT
 
 Spec: TypeAlias = dict[str, Any]
 
@@ -82,10 +84,10 @@ def _first_map() -> list[int]:
 
 
 def _mixing(family: str, contexts: list[Any], lanes: int) -> Spec:
-    selectors, weight = terms(SELECTORS[family]), round(0.6 / lanes / model.WEIGHT_UNIT)
+    selectors, weight = terms(SELECTORS[family]), round(0.6 / lanes / WEIGHT_UNIT)
     count = 2 + len(MATCHES[family]) + len(selectors)
     row = [weight] * 2 * lanes
-    row[0], row[lanes] = round(0.2 / model.WEIGHT_UNIT), 0
+    row[0], row[lanes] = round(0.2 / WEIGHT_UNIT), 0
     input_rates = [[1.0] * lanes, [1.0] * lanes]
     input_rates[0][1 : 1 + len(MATCHES[family])] = [3.0] * len(MATCHES[family])
     return {

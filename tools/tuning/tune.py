@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from ctwzip.methods.engine import survey
 from ctwzip.methods.engine.model import DIGITS, KINDS, NUMBERS, TEXT, Model
+from ctwzip.transforms.histogram import histogram
 from tools.tuning import contexts, priors, samples, seeds
 from tools.tuning.knobs import knobs
 from tools.tuning.samples import ENGINES
@@ -71,7 +71,7 @@ class Search:
 def tune(family: str, kind: str, folder: Path) -> Spec:
     text_budget, other_budget, attempts = EFFORT[family]
     slices = samples.slices_by_kind(folder, text_budget if kind in (TEXT, DIGITS) else other_budget)[kind]
-    spec = seeds.seed(family, kind, survey.histogram(b"".join(slices)))
+    spec = seeds.seed(family, kind, histogram(b"".join(slices)))
     model = Model(spec)
     search = Search(
         f"{family}-{kind}", spec, [samples.prepare(ENGINES[family], model, data) for data in slices]

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
-from ctwzip.methods.engine import model, survey
+from ctwzip.methods.engine import model
 from ctwzip.methods.engine.model import PROSE, TEXT
-from ctwzip.methods.words.method import ENGINE, KINDS, in_codes
+from ctwzip.methods.words.method import ENGINE, KINDS
+from ctwzip.policy.engine import in_codes
+from ctwzip.transforms.histogram import histogram
 from tools.tuning import samples, seeds
 from tools.tuning.seeds import Spec
 from tools.tuning.tune import Search, as_json
@@ -24,7 +26,7 @@ def tune(kind: str, folder: Path) -> Spec:
         if (size := prose_size if path.name.startswith("prose-") else other_size)
         and (coded := in_codes(path.read_bytes()))
     ]
-    spec = seeds.seed("words", kind, survey.histogram(b"".join(slices)))
+    spec = seeds.seed("words", kind, histogram(b"".join(slices)))
     search = Search(kind, spec, [samples.prepare(ENGINE, model.Model(spec), coded) for coded in slices])
     for number, (factor, fine) in enumerate(FACTORS):
         search.turn_knobs(factor, fine)

@@ -12,7 +12,8 @@ import click
 
 from benchmarks.harness import inputs
 from benchmarks.harness.markdown import show
-from ctwzip.methods.forest import model, survey
+from ctwzip.methods.forest import model
+from ctwzip.policy.forest import choose
 from tools.tuning.forest import models
 from tools.tuning.seeds import Spec
 
@@ -40,7 +41,7 @@ ABLATIONS: dict[str, Callable[[Spec], None]] = {
 
 
 def bits_per_byte(family: str, data: bytes, change: Callable[[Spec], None]) -> float:
-    spec = copy.deepcopy(model.load(survey.choose(family, data).model).spec)
+    spec = copy.deepcopy(model.load(choose(family, data).model).spec)
     change(spec)
     return models.learn(model.Model(spec), data)[1] / len(data)
 

@@ -5,17 +5,20 @@ from pathlib import Path
 import numpy as np
 
 from ctwzip.coding.loss import log_loss
-from ctwzip.methods.engine import tree
-from ctwzip.methods.engine.model import WEIGHT_UNIT
-from ctwzip.methods.engine.survey import classify, histogram
-from ctwzip.methods.forest import run, state, survey
+from ctwzip.methods.forest import run, state
 from ctwzip.methods.forest.kernels import layout
 from ctwzip.methods.forest.kernels.layout import BASE_ROWS, GROUP, INPUTS_PER_LANE
 from ctwzip.methods.forest.model import Model
-from ctwzip.methods.forest.plan import Stretch
+from ctwzip.methods.forest.schedule import Passage
 from ctwzip.methods.forest.state import Weights
+from ctwzip.methods.shared import tree
+from ctwzip.methods.shared.models import WEIGHT_UNIT
+from ctwzip.methods.shared.run import table_bits_for
 from ctwzip.native import Buffer
+from ctwzip.policy.forest import own_tree
+from ctwzip.policy.kinds import classify, line_period
 from ctwzip.transforms import words, x86
+from ctwzip.transforms.histogram import histogram
 from tools.tuning.forest.designs import RATES, Design
 from tools.tuning.seeds import TEXT_ORDER, Spec
 
@@ -64,11 +67,11 @@ def learn(model: Model, data: bytes) -> tuple[Weights, float]:
         x86.to_addresses(residue)
     if model.reads_codes:
         residue = words.standard().shorten(residue)
-    own = survey.own_tree(model, histogram(residue))
-    stretch = Stretch("", 0, classify(data).record_length, survey.line_period(data) or 1, own)
-    bits = state.table_bits_for(model.shape.groups, len(data))
+    own = own_tree(model, histogram(residue))
+    passage = Passage("", 0, classify(data)[1], line_period(data) or 1, own)
+    bits = table_bits_for(GROUP * model.shape.groups, len(data))
     memory, weights = state.fresh_memory(bits), state.fresh_weights(model, bits)
-    run.advance(model, stretch, run.tape_of(residue), memory, weights)
+    run.advance(model, passage, run.tape_of(residue), memory, weights)
     return weights, log_loss(memory.checkpoint)
 
 

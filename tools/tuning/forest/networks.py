@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ctwzip.methods.engine import survey, tree
 from ctwzip.methods.forest import run, state
 from ctwzip.methods.forest.kernels.layout import EMBEDDING_UNIT, UNITS
 from ctwzip.methods.forest.model import Model
-from ctwzip.methods.forest.plan import Stretch
+from ctwzip.methods.forest.schedule import Passage
+from ctwzip.methods.shared import tree
 from ctwzip.native import Buffer
 from ctwzip.transforms import words, x86
+from ctwzip.transforms.histogram import histogram
 from tools.tuning.forest.designs import RATES, NetworkDesign
 from tools.tuning.seeds import Spec
 
@@ -35,7 +36,7 @@ def _as_read(design: NetworkDesign, data: bytes) -> Buffer:
 def describe(name: str, design: NetworkDesign, data: bytes) -> Spec:
     """Return the fields that all models with this network have in common."""
     read = _as_read(design, data) if design.word_codes else data
-    counts = [count + len(read) // RAREST_SHARE + 1 for count in survey.histogram(read)]
+    counts = [count + len(read) // RAREST_SHARE + 1 for count in histogram(read)]
     return {
         "order": design.order.hex(),
         "tree": tree.design(counts, design.order, design.alignment).hex(),
@@ -74,6 +75,6 @@ def train(name: str, design: NetworkDesign, data: bytes, folder: Path) -> None:
     memory, weights = state.fresh_memory(TABLE_BITS), state.fresh_weights(model_at(0), TABLE_BITS)
     tape = run.tape_of(source)
     for step in range(STEPS):
-        run.advance(model_at(step), Stretch(name, len(source) // STEPS), tape, memory, weights)
+        run.advance(model_at(step), Passage(name, len(source) // STEPS), tape, memory, weights)
     embeddings, _, hidden, outputs = weights.network
     _write(folder / spec["network"], np.frombuffer(embeddings.view, np.float32), hidden.view, outputs.view)

@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 
 import ctwzip
-from ctwzip.container.records import HAS_ARRAYS
+from ctwzip.container.steps import ARRAYS, UNWRAPPING
 from tests import inputs
-from tests.archives import coded_blocks, flip, noise, salvaged, split, text
+from tests.archives import flip, layers_of, noise, salvaged, split, text
 from tests.deflated import filtered_rows, gzipped, odd_gzip, png, tarred, zipped
 
 FAST = {"level": 1, "recompress": True}
@@ -27,9 +27,7 @@ def long_archive():
 
 
 def is_opened(archive):
-    return [
-        bool(coding.layers and coding.layers.plain_size > coding.size) for coding, _ in coded_blocks(archive)
-    ]
+    return [UNWRAPPING in layers for layers in layers_of(archive)]
 
 
 @pytest.mark.parametrize(
@@ -80,8 +78,7 @@ def test_a_picture_is_modelled_by_its_rows():
     picture = io.BytesIO()
     Image.frombytes("RGB", (20, 20), noise(1200)).resize((200, 200)).save(picture, "PNG")
     file = picture.getvalue()
-    ((coding, _),) = coded_blocks(archive := ctwzip.compress(file))
-    assert coding.layers.parts & HAS_ARRAYS
+    assert layers_of(archive := ctwzip.compress(file)) == [[UNWRAPPING, ARRAYS]]
     assert ctwzip.decompress(archive) == file
 
 

@@ -3,7 +3,7 @@
 import io
 
 import ctwzip
-from ctwzip.pipeline.block.layered import Layered
+from ctwzip.pipeline.layered import Layered
 from tests.archives import CountingExecutor, noise
 
 

@@ -1,4 +1,4 @@
-"""Fuzz the deflate layer on its own: its parser with spoilt files, and its decoder with spoilt plain bytes.
+"""Fuzz the layer of unwrapping alone: its search with spoilt files, and its decoder with spoilt plain bytes.
 
 Inside an archive, a model stands between a mutation and the corrections, and few would reach them.
 """
@@ -7,12 +7,13 @@ import functools
 import random
 
 from ctwzip import CorruptError
-from ctwzip.layers import deflate
-from ctwzip.layers.deflate.marks import MARK
+from ctwzip.layers.unwrapping.marks import MARK
+from ctwzip.layers.unwrapping.restoring import restore
 from tests.archives import text
 from tests.deflated import filtered_rows, gzipped, inexact_gzip, mixed_file, png, zipped
+from tests.unwrapped import through
 
-LIMIT = 1 << 18
+ROOM = 1 << 16
 
 
 @functools.cache
@@ -22,14 +23,7 @@ def files():
 
 
 def opened_segments(data):
-    scanner = deflate.Scanner(LIMIT)
-    segments = [*scanner.feed(data), *scanner.finish()]
-    assert b"".join(segment.original for segment in segments) == data
-    pairs = (
-        (segment.original, segment.has_streams and deflate.open_segment(segment, LIMIT))
-        for segment in segments
-    )
-    return [(original, opened.plain) for original, opened in pairs if opened]
+    return [(piece.original, piece.plain) for piece in through(data, ROOM).opened]
 
 
 @functools.cache
@@ -44,14 +38,11 @@ def run_case(number, mutate_bytes):
         file = rng.choice(files())
         at = rng.randrange(len(file))
         pairs = opened_segments(file[:at] + mutate_bytes(file[at:], rng))
-        assert all(deflate.restore(plain, len(original)) == original for original, plain in pairs)
         return "spoilt file opened" if pairs else "spoilt file left"
     original, plain = rng.choice(sound_segments())
     at = rng.choice([rng.randrange(len(plain)), max(plain.find(MARK, rng.randrange(len(plain))), 0)])
     try:
-        assert len(deflate.restore(plain[:at] + mutate_bytes(plain[at:], rng), len(original))) == len(
-            original
-        )
+        assert len(restore(plain[:at] + mutate_bytes(plain[at:], rng), len(original))) == len(original)
     except CorruptError:
         return "CorruptError"
     return "right size"

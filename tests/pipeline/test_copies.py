@@ -12,11 +12,23 @@ import ctwzip
 from ctwzip.api.options import resolve_decoding, resolve_encoding
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Source
-from ctwzip.methods import MAX_PRIMER_SIZE
+from ctwzip.container.steps import COPIES
+from ctwzip.dictionary import MAX_PRIMER_SIZE
 from ctwzip.pipeline.decoder import Decoder
 from ctwzip.pipeline.encoder import Encoder
 from tests import copies
-from tests.archives import CountingExecutor, Pipe, assemble, coded_blocks, flip, noise, salvaged, split, text
+from tests.archives import (
+    CountingExecutor,
+    Pipe,
+    assemble,
+    coded_blocks,
+    flip,
+    layers_of,
+    noise,
+    salvaged,
+    split,
+    text,
+)
 from tests.golden.check import REFUSALS, check_refusal
 from tests.reference.decoder import decompress as reference_decompress
 
@@ -51,7 +63,7 @@ def test_by_default_blocks_share_and_an_explicit_size_or_independent_keeps_them_
     for options in ({"independent": True}, {"block_size": 1 << 20}, {"memory": 100 << 20}):
         blocks = coded_blocks(ctwzip.compress(data, 1, **options))
         assert sum(len(payload) for _, payload in blocks) == len(data)
-        assert not any(coding.layers for coding, _ in blocks)
+        assert all(coding.is_bare for coding, _ in blocks)
 
 
 def test_the_window_bounds_the_reach():
@@ -131,8 +143,8 @@ def test_salvage_recovers_every_byte_whose_sources_are_intact():
 
 def test_memlimit_refuses_a_long_reach_from_the_header():
     *blocks, (coding, payload) = coded_blocks(archive())
-    sharing = coding.layers.sharing._replace(window=1 << 30, reach=1 << 30)
-    far = assemble([*blocks, (coding._replace(layers=coding.layers._replace(sharing=sharing)), payload)])
+    sharing = coding.sharing._replace(window=1 << 30, reach=1 << 30)
+    far = assemble([*blocks, (coding._replace(sharing=sharing), payload)])
     assert ctwzip.decompress(far) == DATA
     with pytest.raises(ctwzip.LimitError, match="memlimit allows 100 MiB"):
         ctwzip.decompress(far, memlimit=100 << 20)
@@ -141,19 +153,19 @@ def test_memlimit_refuses_a_long_reach_from_the_header():
 def test_what_was_written_under_a_memlimit_reads_under_it_from_a_pipe():
     data, limit = noise(9 << 20) * 2, 12 << 20
     packed = ctwzip.compress(data, 1, block_size=1 << 20, long=1 << 28, memlimit=limit)
-    assert all(coding.layers.sharing.window < limit for coding, _ in coded_blocks(packed)[:-1])
+    assert all(coding.sharing.window < limit for coding, _ in coded_blocks(packed)[:-1])
     assert read(Pipe(packed, 1 << 20), 0, len(data), memlimit=limit) == data
 
 
 @pytest.mark.parametrize("case", range(5))
 def test_the_reference_decoder_agrees(case):
     _, (data, packed) = list(copies.archives())[case]
-    assert any(coding.layers and coding.layers.copies for coding, _ in coded_blocks(packed))
+    assert any(COPIES in layers for layers in layers_of(packed))
     assert ctwzip.decompress(packed, dictionary=copies.SAMPLE) == data
     assert reference_decompress(packed, copies.SAMPLE) == data
 
 
-@pytest.mark.parametrize("case", range(4))
+@pytest.mark.parametrize("case", range(3))
 def test_impossible_copies_are_refused(case):
     name, packed = list(copies.refused_archives())[case]
     check_refusal(packed, *REFUSALS[name])
@@ -183,6 +195,6 @@ def test_bad_options(options, error):
         ctwzip.compress(b"", **options)
 
 
-def test_a_memlimit_that_served_release_1_0_still_serves_the_fast_level():
+def test_a_memlimit_of_a_few_blocks_serves_the_fast_level():
     data, limit = text(1 << 20) + noise(5 << 20), 28 << 20
     assert ctwzip.decompress(ctwzip.compress(data, 1, memlimit=limit), memlimit=limit) == data

@@ -1,4 +1,4 @@
-"""docs/methods/deflate.md: marks, and the three kinds of part."""
+"""docs/layers/unwrapping.md, and the records of the unwrappers' own pages."""
 
 import zlib
 
@@ -13,9 +13,21 @@ def varint(fields):
     return fields.varint(5, shortest_form=False)
 
 
+def join(step, side, plain):
+    side, plain, data, rooms = Fields(side), Fields(plain), b"", []
+    while side.left:
+        gap, size, plain_size = side.number(), side.number(), side.number()
+        require(size and plain_size and len(data) + gap + size <= step.size, "a segment is misplaced")
+        data += plain.take(gap) + restore(plain.take(plain_size), size)
+        rooms.append(size + plain_size)
+    require(0 < len(rooms) <= 2**15 and len(data) + plain.left == step.size, "the segments do not add up")
+    require(step.extent in (None, -(-max(rooms) // 2**16)), "the extent is not the largest room")
+    return data + plain.rest()
+
+
 def restore(plain, size):
     fields, stack, room = Fields(plain), [b""], size + len(plain)
-    appended = [0] * 6
+    appended = [0] * 9
 
     def append(data, dropped=0):
         appended[len(stack) - 1] += len(data)
@@ -29,7 +41,7 @@ def restore(plain, size):
             append(MARK)
         elif fifth == 1:
             stack.append(b"")
-            require(len(stack) <= 6, "too many parts are open")
+            require(len(stack) <= 9, "too many parts are open")
         else:
             require(fifth <= 4 and len(stack) > 1, "a mark is out of place")
             record, content = Fields(fields.take(varint(fields))), stack.pop()

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 import ctwzip
-from ctwzip.api.context import context_of
+from ctwzip.api.items import items_of
 from ctwzip.api.options import resolve_encoding
 from ctwzip.container.records import Skippable
-from ctwzip.methods import NO_CONTEXT, Context
+from ctwzip.layers.base import Items
+from ctwzip.pipeline.draft import Draft
 from ctwzip.pipeline.encoder import Encoder
 from tests.archives import CountingExecutor, content, split, text
 
@@ -19,12 +20,12 @@ from tests.archives import CountingExecutor, content, split, text
 @pytest.mark.parametrize("item_type", ["<i2", ">u4", "<f8", "|i1", "|u1"])
 @pytest.mark.parametrize("wrap", [np.asarray, memoryview])
 def test_an_array_gives_its_item_type_and_shape(item_type, wrap):
-    assert context_of(wrap(np.zeros((3, 4), item_type))) == Context(None, item_type, (3, 4))
+    assert items_of(wrap(np.zeros((3, 4), item_type))) == Items(item_type, (3, 4))
 
 
 @pytest.mark.parametrize("data", [b"abc", bytearray(3), array.array("B", b"abc"), np.zeros(3, "u1")])
 def test_plain_bytes_give_none(data):
-    assert context_of(data) == NO_CONTEXT
+    assert items_of(data) is None
 
 
 def test_each_block_is_told_its_place_in_the_array():
@@ -32,11 +33,11 @@ def test_each_block_is_told_its_place_in_the_array():
 
     class Watching(CountingExecutor):
         def submit(self, function, /, *arguments):
-            seen.extend(argument for argument in arguments if isinstance(argument, Context))
+            seen.extend(draft.hints[0].content for draft in arguments if isinstance(draft, Draft))
             return super().submit(function, *arguments)
 
     ctwzip.compress(np.zeros((5, 25), "<i2"), level=1, block_size=100, executor=Watching())
-    assert seen == [Context(None, "<i2", (5, 25), offset) for offset in (0, 100, 200)]
+    assert seen == [Items("<i2", (5, 25), offset) for offset in (0, 100, 200)]
 
 
 class Checksum:

@@ -7,28 +7,30 @@ import pytest
 
 from ctwzip import CorruptError
 from ctwzip.coding.varint import pack_varint
-from ctwzip.layers import deflate
-from ctwzip.layers.deflate import marks, profiles
+from ctwzip.layers.deflate import profiles
 from ctwzip.layers.deflate.guessing import Guesser
-from ctwzip.layers.deflate.limits import MAX_LEVELS
 from ctwzip.layers.deflate.profiles import Profile
-from ctwzip.layers.deflate.survey import Scope, Survey
-from tests import deflated, fuzz_deflate, inputs
+from ctwzip.layers.unwrapping import marks
+from ctwzip.layers.unwrapping.base import DEFLATE, PNG_CHUNKS, PNG_ROWS
+from ctwzip.layers.unwrapping.restoring import restore
+from tests import deflated, fuzz_unwrapping, inputs
 from tests.archives import text
 from tests.deflated import filtered_rows, gzipped, odd_gzip, png, zipped
 from tests.fuzz import mutate_bytes
-from tests.reference import deflate as reference
+from tests.reference import unwrapping as reference
+from tests.unwrapped import cut_at, through
 
 pytestmark = pytest.mark.usefixtures("at_any_cost")
 
 
-def opened_segments(through, file, limit=1 << 18):
-    segments = [segment for segment in through(file, limit).segments if segment.has_streams]
-    return [(deflate.open_segment(segment, limit).plain, segment.original) for segment in segments]
+def opened_segments(file, room=1 << 16):
+    pieces = through(file, room).opened
+    assert pieces
+    return [(piece.plain, piece.original) for piece in pieces]
 
 
 @pytest.mark.parametrize("effort", range(len(profiles.EFFORTS)))
-def test_any_profile_restores_any_stream(through, monkeypatch, effort):
+def test_any_profile_restores_any_stream(monkeypatch, effort):
     for style in profiles.STYLES:
         profile = Profile(
             effort, style, memory=1 + (effort + style) % 9, window_bits=9 + (effort + 2 * style) % 7
@@ -36,7 +38,7 @@ def test_any_profile_restores_any_stream(through, monkeypatch, effort):
         monkeypatch.setattr("ctwzip.layers.deflate.guessing.ZLIB_LEVELS", [0])
         monkeypatch.setattr(Guesser, "_best", lambda *_, profile=profile: profile)
         file = odd_gzip(5 * effort + style, blocks=4, tokens=30) + gzipped(text(1500, effort), 1 + effort % 9)
-        for plain, original in opened_segments(through, file):
+        for plain, original in opened_segments(file):
             assert reference.restore(plain, len(original)) == original
         assert profile.packed() in plain
 
@@ -46,25 +48,21 @@ def test_any_profile_restores_any_stream(through, monkeypatch, effort):
     [
         zipped([gzipped(inputs.program(9000) + marks.MARK, 9), png(30, 20, filtered_rows(90, 20), chunk=99)]),
         deflated.deflate(deflated.skewed(), memory=9, strategy=zlib.Z_HUFFMAN_ONLY, window_bits=15),
-        gzipped(inputs.table(135_000), level=1),
+        gzipped(inputs.table(40_000), level=1),
     ],
     ids=["nested", "long codes", "cut"],
 )
-def test_real_streams(through, file):
-    for plain, original in opened_segments(through, file):
+def test_real_streams(file):
+    for plain, original in opened_segments(file, 1 << 15):
         assert reference.restore(plain, len(original)) == original
 
 
 def test_an_image_that_is_cut():
     file = png(40, 50, filtered_rows(120, 50), chunk=700)
-    first = next(Survey(1 << 16).finds(file[:1000], None, Scope(goes_on=True)))
-    for segment in (
-        deflate.Segment(file[:1000], True, cut=True),
-        deflate.Segment(file[1000:], True, first.rest),
-    ):
-        plain = deflate.open_segment(segment, 1 << 16).plain
-        assert b"P6" in plain
-        assert reference.restore(plain, len(segment.original)) == segment.original
+    first, second = cut_at(file, 1000).opened
+    for piece in (first, second):
+        assert piece.hints
+        assert reference.restore(piece.plain, len(piece.original)) == piece.original
 
 
 def outcome(restore, plain, size, error):
@@ -75,7 +73,7 @@ def outcome(restore, plain, size, error):
 
 
 def test_the_fuzzer_reaches_every_outcome():
-    outcomes = {fuzz_deflate.run_case(number, mutate_bytes) for number in range(600)}
+    outcomes = {fuzz_unwrapping.run_case(number, mutate_bytes) for number in range(600)}
     assert outcomes == {"spoilt file opened", "spoilt file left", "CorruptError", "right size"}
 
 
@@ -90,10 +88,8 @@ def test_any_code_is_refused_by_both_decoders_or_by_neither():
         profile = Profile(rng.randrange(len(profiles.EFFORTS)), rng.choice(profiles.STYLES), memory=1)
         code = bytes(rng.randrange(3)) + rng.randbytes(rng.randrange(30))
         carry = 1 << 20  # drops all the output, so that its size is known
-        plain = part(marks.STREAM, content, carry, 0, rng.randrange(4), rest=profile.packed() + code) + bytes(
-            150
-        )
-        result = outcome(deflate.restore, plain, 150, CorruptError)
+        plain = part(DEFLATE, content, carry, 0, rng.randrange(4), rest=profile.packed() + code) + bytes(150)
+        result = outcome(restore, plain, 150, CorruptError)
         assert result == outcome(reference.restore, plain, 150, ValueError)
         accepted += result is not None
     assert 8 < accepted < 72
@@ -102,26 +98,26 @@ def test_any_code_is_refused_by_both_decoders_or_by_neither():
 @pytest.mark.parametrize(
     ("plain", "cause"),
     [
-        (marks.OPENING * (MAX_LEVELS + 1), "nested too deeply"),
+        (marks.OPENING * (marks.MAX_DEPTH + 1), "nested too deeply"),
         (marks.OPENING + b"abc", "their size"),
-        (marks.closing(marks.STREAM, bytes(5)), "out of place"),
-        (part(5, b"", 0), "out of place"),
+        (marks.closing(DEFLATE, bytes(5)), "out of place"),
+        (part(8, b"", 0), "out of place"),
         (marks.MARK, "ends within"),
-        (part(marks.STREAM, b"abc", 0, 4, 0, rest=Profile(6).packed()), "out of range"),
-        (part(marks.STREAM, b"abc", 0, 0, 4, rest=Profile(6).packed()), "out of range"),
-        (part(marks.STREAM, b"abc", 0, 0, 0, rest=Profile(18).packed()), "unknown encoder"),
-        (part(marks.STREAM, b"abc", 0, 0, 0, rest=Profile(6, memory=10).packed()), "unknown encoder"),
-        (part(marks.STREAM, b"", 0, 0, 0, rest=Profile(6).packed() + b"\xff" * 99), "do not fit"),
-        (part(marks.CHUNKS, b"", 0, 0, 0, 1000), "more than their size"),
-        (part(marks.CHUNKS, b"abc", 0, 0, 5, 2), "do not fit"),
-        (part(marks.CHUNKS, b"abc", 0, 1 << 32, 3, 1), "do not fit"),
-        (part(marks.ROWS, b"abc", 0, 2, 1, rest=b"\0\0"), "do not fit"),
-        (part(marks.ROWS, b"abc", 0, 3, 0, rest=b"\0"), "do not fit"),
-        (part(marks.ROWS, b"abc", 0, 3, 1, rest=b"\5"), "do not fit"),
+        (part(DEFLATE, b"abc", 0, 4, 0, rest=Profile(6).packed()), "out of range"),
+        (part(DEFLATE, b"abc", 0, 0, 4, rest=Profile(6).packed()), "out of range"),
+        (part(DEFLATE, b"abc", 0, 0, 0, rest=Profile(18).packed()), "unknown encoder"),
+        (part(DEFLATE, b"abc", 0, 0, 0, rest=Profile(6, memory=10).packed()), "unknown encoder"),
+        (part(DEFLATE, b"", 0, 0, 0, rest=Profile(6).packed() + b"\xff" * 99), "do not fit"),
+        (part(PNG_CHUNKS, b"", 0, 0, 0, 1000), "more than their size"),
+        (part(PNG_CHUNKS, b"abc", 0, 0, 5, 2), "do not fit"),
+        (part(PNG_CHUNKS, b"abc", 0, 1 << 32, 3, 1), "do not fit"),
+        (part(PNG_ROWS, b"abc", 0, 2, 1, rest=b"\0\0"), "do not fit"),
+        (part(PNG_ROWS, b"abc", 0, 3, 0, rest=b"\0"), "do not fit"),
+        (part(PNG_ROWS, b"abc", 0, 3, 1, rest=b"\5"), "do not fit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_each_rule_is_held(plain, cause):
     with pytest.raises(CorruptError, match=cause):
-        deflate.restore(plain, 4)
+        restore(plain, 4)
     assert outcome(reference.restore, plain, 4, ValueError) is None

@@ -7,8 +7,9 @@ import pytest
 import ctwzip
 from ctwzip.api.options import resolve_decoding
 from ctwzip.container.reader import Reader
-from ctwzip.container.records import HAS_SEGMENTS, MAX_BLOCK_SIZE, Layers, pack_block, pack_start
+from ctwzip.container.records import MAX_BLOCK_SIZE, pack_block, pack_start
 from ctwzip.container.source import Source
+from ctwzip.container.steps import UNWRAPPING, Step
 from ctwzip.pipeline.decoder import Decoder
 from ctwzip.pipeline.salvage import Output, salvage
 from tests.archives import CountingExecutor, Pipe, assemble, coded_blocks, noise, salvaged, text
@@ -54,8 +55,8 @@ def test_a_truncated_bomb_is_refused_as_well():
 
 
 def test_a_tiny_block_cannot_hide_its_work_in_a_deflate_stream():
-    executor, layers = CountingExecutor(), Layers(HAS_SEGMENTS, 100 * MIB, 100 * MIB, 0, None)
-    bomb = assemble([(CODING._replace(layers=layers), PAYLOAD)])
+    executor, step = CountingExecutor(), Step(UNWRAPPING, 1, 100 * MIB, 1)
+    bomb = assemble([(CODING._replace(steps=(step,)), PAYLOAD)])
     with pytest.raises(ctwzip.LimitError, match="its limit"):
         ctwzip.decompress(bomb, max_output=1000, executor=executor)
     assert executor.submitted == 0

@@ -10,11 +10,10 @@ import numpy as np
 import pytest
 
 import ctwzip
-from ctwzip.layers import arrays
 from ctwzip.layers.arrays import detection, headers, side
 from ctwzip.layers.arrays.kernels.plan import FLOAT, FRACTION, SIGNED, UNSIGNED
-from ctwzip.methods import NO_CONTEXT, Context
-from tests import inputs, numeric
+from ctwzip.layers.base import Items
+from tests import arrays, inputs, numeric
 from tests.archives import noise, text
 from tests.fuzz import mutate_bytes
 
@@ -27,14 +26,20 @@ def hopeless(sample):
     return 3 * len(sample)
 
 
-def round_trip(data, context=NO_CONTEXT, rival=deflated_size):
+def round_trip(data, items=None, rival=deflated_size):
     """Return the split, and its arrays."""
     encoded, decoded = [], []
-    split = arrays.split(data, context, rival, encoded.append)
+    split = arrays.split(data, rival, items, encoded.append)
     assert arrays.rest_size(split.side, len(data)) == len(split.rest)
     assert arrays.join(split.side, split.rest, len(data), decoded.append) == data
     assert sum(encoded) == sum(decoded) == len(data) - len(split.rest)
     return split, [array for array, _ in side.read(split.side, len(data))]
+
+
+def declared(data, items=None):
+    return [
+        range(each.start, each.end) for each in headers.declared_stretches(data, arrays.hints_of(data, items))
+    ]
 
 
 def shape_of(stretch):
@@ -47,9 +52,7 @@ def shape_of(stretch):
 def test_integers_round_trip_at_both_ends_of_their_range(order, kind):
     values, limits = numeric.walk(3000, 2).astype(order + kind), np.iinfo(kind)
     values[100::500], values[300::500] = limits.min, limits.max
-    split, _ = round_trip(
-        values.tobytes() + b"\x01"[: values.itemsize - 1], Context(None, order + kind, (60, 50))
-    )
+    split, _ = round_trip(values.tobytes() + b"\x01"[: values.itemsize - 1], Items(order + kind, (60, 50)))
     assert len(split.side) < 0.75 * len(values)
 
 
@@ -82,9 +85,7 @@ def test_any_bytes_round_trip_as_any_type(seed):
     alphabet = rng.choice([[0, 255], [0, 127, 128, 255], [0] * 300 + list(range(256))])
     data = bytes(rng.choices(alphabet, k=400)) * 2 + bytes(rng.choices(alphabet, k=4000)) + bytes(8000)
     item_type = rng.choice("<>") + ["f2", "f4", "f8", "i8", "u8", "c8"][seed % 6]
-    round_trip(
-        data, Context(None, item_type, rng.choice([(), (9, 9, 9), (99, 3)]), rng.randrange(9)), hopeless
-    )
+    round_trip(data, Items(item_type, rng.choice([(), (9, 9, 9), (99, 3)]), rng.randrange(9)), hopeless)
 
 
 @pytest.mark.parametrize(
@@ -101,8 +102,8 @@ def test_any_bytes_round_trip_as_any_type(seed):
 )
 def test_a_header_is_read_anywhere_in_a_block(data, start, shape):
     block = text(333) + data + text(500)
-    assert arrays.declared(block, NO_CONTEXT) == [range(333 + start, 333 + len(data))]
-    assert shape_of(*headers.declared_stretches(block, NO_CONTEXT)) == shape
+    assert declared(block) == [range(333 + start, 333 + len(data))]
+    assert shape_of(*headers.declared_stretches(block, ())) == shape
 
 
 @pytest.mark.parametrize(
@@ -118,20 +119,20 @@ def test_a_header_is_read_anywhere_in_a_block(data, start, shape):
     ],
 )
 def test_a_header_that_declares_no_numbers_is_ignored(header):
-    assert arrays.declared(header + bytes(5000), NO_CONTEXT) == []
+    assert declared(header + bytes(5000)) == []
 
 
 def test_a_header_may_lie():
     lie = numeric.wav(numeric.stereo(20))[:40] + struct.pack("<I", 2**32 - 1)
     round_trip(lie + numeric.stereo(2000).tobytes() + b"odd")
-    assert arrays.split(lie + text(3000) * 4, NO_CONTEXT, deflated_size) is None
+    assert arrays.split(lie + text(3000) * 4, deflated_size) is None
     # Once the trial has shown the header wrong, the bytes speak for themselves.
     _, (array,) = round_trip(lie + numeric.timestamps(4000).tobytes(), rival=lambda sample: len(sample) // 12)
     assert shape_of(*array.stretches) == ([8], 0, 0)
 
 
 def test_a_later_block_of_an_array_starts_at_a_whole_record():
-    assert arrays.declared(bytes(1000), Context(None, "<i2", (9999, 3), 1001)) == [range(1, 997)]
+    assert declared(bytes(1000), Items("<i2", (9999, 3), 1001)) == [range(1, 997)]
 
 
 @pytest.mark.parametrize(
@@ -171,7 +172,7 @@ def test_other_data_is_not_even_tried(make):
 
 
 def test_an_array_that_the_rival_codes_better_is_left():
-    assert arrays.split(numeric.KINDS["photo"](), NO_CONTEXT, lambda sample: len(sample) // 20) is None
+    assert arrays.split(numeric.KINDS["photo"](), lambda sample: len(sample) // 20) is None
 
 
 def described(head=0x11, numbers=b"\1\0\0\x7f", stretches=b"\1\0\x80\1\0\0", code=b"\1x"):
@@ -205,7 +206,7 @@ def test_a_wrong_description_is_refused(spoilt, cause):
 @pytest.mark.parametrize("kind", numeric.KINDS)
 def test_spoilt_side_data_is_refused_or_decodes_to_something(kind):
     data, rng = numeric.KINDS[kind](), random.Random(kind)
-    sound, decoded = arrays.split(data, NO_CONTEXT, hopeless).side, 0
+    sound, decoded = arrays.split(data, hopeless).side, 0
     for _ in range(40):
         spoilt = mutate_bytes(sound, rng)
         with contextlib.suppress(ctwzip.CorruptError):

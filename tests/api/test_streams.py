@@ -18,8 +18,9 @@ import ctwzip
 from ctwzip import methods
 from ctwzip.api.options import resolve_encoding
 from ctwzip.container.records import MAX_BLOCK_SIZE, Coding, pack_block, pack_start, pack_whole
-from ctwzip.pipeline.block.draft import Draft
-from ctwzip.pipeline.block.encode import encode_block
+from ctwzip.pipeline.block_encoder import encode_block
+from ctwzip.pipeline.draft import Draft
+from ctwzip.policy import methods as choice
 from ctwzip.policy.levels import DEFAULT_LEVEL, LEVELS, MIB, TEXTBOOK_BLOCK_SIZE
 from ctwzip.policy.plan import Plan
 from ctwzip.runtime.settings import DEFAULT_MEMLIMIT
@@ -202,10 +203,10 @@ def test_a_limit_too_small_for_the_networks_does_without_them():
 
 
 def test_verification_catches_a_block_that_would_not_decode(monkeypatch):
-    encode = methods.encode
-    monkeypatch.setattr(methods, "encode", lambda recipe, data, *rest: encode(recipe, flip(data, 5), *rest))
+    encode = choice.encode
+    monkeypatch.setattr(choice, "encode", lambda recipe, data, *rest: encode(recipe, flip(data, 5), *rest))
     with pytest.raises(ctwzip.CTWError, match="verification failed"):
-        encode_block(Plan(LEVELS[1].recipe, len(DATA)), Draft.of(DATA), methods.NO_CONTEXT, verify=True)
+        encode_block(Plan(LEVELS[1].recipe, len(DATA)), Draft.of(DATA, DEFAULT_MEMLIMIT), None, verify=True)
 
 
 @pytest.mark.parametrize("options", [{"level": 1}, {}, {"level": 9}, {"model": "textbook"}], ids=str)

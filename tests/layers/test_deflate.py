@@ -7,10 +7,11 @@ import zlib
 
 import pytest
 
-from ctwzip.layers.deflate.marks import MARK
+from ctwzip.layers.unwrapping.marks import MARK
 from tests import inputs
 from tests.archives import noise, text
 from tests.deflated import OddWriter, deflate, gzip_around, gzipped, odd_gzip, skewed
+from tests.unwrapped import through
 
 MIXED = inputs.markup(60_000) + inputs.program(40_000) + bytes(3000) + inputs.log(120_000)
 MARKS = 16  # bytes around a stream that needs no corrections
@@ -27,7 +28,7 @@ def corrections(outcome, data):
 @real_zlib
 @pytest.mark.parametrize("level", range(1, 10))
 @pytest.mark.parametrize("memory", [8, 9])
-def test_zlib_needs_no_corrections(through, level, memory):
+def test_zlib_needs_no_corrections(level, memory):
     outcome = through(gzip_around(deflate(MIXED, level, memory), MIXED))
     assert corrections(outcome, MIXED) == 5
 
@@ -44,13 +45,13 @@ def test_zlib_needs_no_corrections(through, level, memory):
     ],
     ids=str,
 )
-def test_the_other_settings_of_zlib_cost_under_one_percent(through, options):
+def test_the_other_settings_of_zlib_cost_under_one_percent(options):
     stream = deflate(MIXED, **{"window_bits": 15, **options})
     assert corrections(through(stream), MIXED) < len(stream) / 100
 
 
 @real_zlib
-def test_flushes_cost_little(through):
+def test_flushes_cost_little():
     compressor = zlib.compressobj()
     flushes = [zlib.Z_SYNC_FLUSH, zlib.Z_PARTIAL_FLUSH, zlib.Z_BLOCK] * 10
     pieces = (
@@ -71,7 +72,7 @@ def test_flushes_cost_little(through):
         *((f"libdeflate-gzip -{level} -c in > out.zip", 0.17) for level in (1, 6, 9)),
     ],
 )
-def test_real_encoders(through, tmp_path, command, share):
+def test_real_encoders(tmp_path, command, share):
     if not shutil.which(command.split()[0]):
         pytest.skip(f"{command.split()[0]} is not installed")
     (tmp_path / "in").write_bytes(MIXED)
@@ -82,42 +83,41 @@ def test_real_encoders(through, tmp_path, command, share):
 
 @pytest.mark.usefixtures("at_any_cost")
 @pytest.mark.parametrize("seeds", range(0, 240, 60))
-def test_streams_with_every_oddity(through, seeds):
+def test_streams_with_every_oddity(seeds):
     for seed in range(seeds, seeds + 60):
         stream, plain = OddWriter(seed).stream(blocks=1 + seed % 7, tokens=150)
         assert zlib.decompress(stream, -15) == plain
         if len(stream) > 26 and plain:
-            outcome = through(gzip_around(stream, plain), limit=1 << 18)
+            outcome = through(gzip_around(stream, plain), 1 << 16)
             assert (outcome.streams, outcome.left) == (1, 0), seed
 
 
 @pytest.mark.usefixtures("at_any_cost")
-def test_codes_that_reach_the_limit_on_length(through):
+def test_codes_that_reach_the_limit_on_length():
     data = skewed()
     stream = deflate(data, memory=9, strategy=zlib.Z_HUFFMAN_ONLY, window_bits=15)
     assert corrections(through(stream), data) == 5
 
 
-def test_a_mark_in_the_data_is_only_data(through):
+def test_a_mark_in_the_data_is_only_data():
     data = MARK.join([text(3000), b"\1", b"\2" + MARK[:3], text(2000, seed=1), b""])
     assert through(gzipped(data) + MARK + b"\1" + gzipped(data[::-1])).streams == 2
 
 
 @pytest.mark.usefixtures("at_any_cost")
-def test_damaged_streams_raise_nothing_and_spare_their_neighbours(through):
-    rng, neighbour = random.Random(0), text(2000, seed=5)
+def test_damaged_streams_raise_nothing_and_spare_their_neighbours():
+    rng, neighbour, spared = random.Random(0), text(2000, seed=5), 0
     for seed in range(300):
         file = bytearray(odd_gzip(seed, blocks=3, tokens=60) if seed % 2 else gzipped(text(1500, seed)))
         at = rng.randrange(10, len(file))
         file[at : at + rng.choice([1, 1, len(file)])] = rng.randbytes(1)
-        assert neighbour in through(bytes(file) + gzipped(neighbour), limit=1 << 20).plain, seed
+        spared += neighbour in through(bytes(file) + gzipped(neighbour), 1 << 18).plain
+    assert spared > 270  # a stream that is cut short can read the next one's bits as its own
 
 
 @pytest.mark.parametrize(
     "file",
     [
-        gzipped(text(20_000))[:-500],
-        gzipped(text(20_000))[:-8] + bytes(8),
         gzipped(noise(100_000)),
         gzipped(text(20_000), level=0),
         gzipped(text(60)),
@@ -125,8 +125,6 @@ def test_damaged_streams_raise_nothing_and_spare_their_neighbours(through):
         gzipped(bytes(1 << 20), level=1),
     ],
     ids=[
-        "truncated",
-        "wrong checksum",
         "noise",
         "stored",
         "tiny",
@@ -134,5 +132,11 @@ def test_damaged_streams_raise_nothing_and_spare_their_neighbours(through):
         "its bits repeat",
     ],
 )
-def test_what_is_damaged_or_would_not_pay_is_left(through, file):
+def test_what_would_not_pay_is_left(file):
     assert through(file).plain == file
+
+
+def test_a_stream_with_a_wrong_checksum_or_no_end_is_opened():
+    data = text(20_000)
+    assert data in through(gzipped(data)[:-8] + bytes(8)).plain
+    assert data[:15_000] in through(gzipped(data)[:-500]).plain

@@ -104,9 +104,11 @@ def bench(arguments: "list[str]") -> None:
 
 
 def tool(arguments: "list[str]") -> None:
-    """run tools/tuning/NAME: `tune` and `forest` derive the models, and the ablations take them apart"""
+    """run tools/tuning/NAME: the ablations take the models apart, and the others derive them"""
     parser = argparse.ArgumentParser(prog="run.py tool", description=tool.__doc__)
-    parser.add_argument("name", choices=("tune", "ablation", "forest", "forest.ablation"))
+    parser.add_argument(
+        "name", choices=("tune", "vocabulary", "words", "forest", "ablation", "forest.ablation")
+    )
     name = parser.parse_args(arguments[:1]).name
     set_up("bench")
     run(PYTHON, "-m", f"tools.tuning.{name}", *arguments[1:])

@@ -15,11 +15,14 @@ from benchmarks.harness.markdown import show
 from ctwzip.coding.loss import log_loss
 from ctwzip.methods.engine import model
 from ctwzip.methods.engine.method import Engine
+from ctwzip.methods.words import method as words
 from ctwzip.modelling.match import LONGEST_CHECK
 from ctwzip.native import Buffer
-from ctwzip.policy.engine import choose_by_trial, classify
+from ctwzip.policy.engine import choose_by_trial, classify, in_codes
 from tools.tuning import samples
 from tools.tuning.seeds import Spec
+
+ENGINES = samples.ENGINES | {"words": words.ENGINE}
 
 
 def _set_rates(spec: Spec, **values: float) -> None:
@@ -61,11 +64,15 @@ ABLATIONS: dict[str, tuple[Callable[[Spec], None], bool]] = {
 
 
 def _bits_per_byte(engine: Engine, data: bytes, change: Callable[[Spec], None]) -> float:
+    """As in an archive, a file that is not worth word codes goes to `default`."""
+    size = len(data)
+    if engine is words.ENGINE:
+        engine, data = (engine, codes) if (codes := in_codes(data)) else (ENGINES["default"], data)
     profile = choose_by_trial(engine, classify(engine, data), Buffer.holding(data))
-    spec = copy.deepcopy(model.load(engine.family, profile.kind).spec)
+    spec = copy.deepcopy(engine.model_for(profile.kind).spec)
     change(spec)
     changed = model.Model(spec)
-    return log_loss(samples.learn(changed, samples.prepare(engine, changed, data)).checkpoint) / len(data)
+    return log_loss(samples.learn(changed, samples.prepare(engine, changed, data)).checkpoint) / size
 
 
 @click.command()
@@ -84,11 +91,8 @@ def main(source: Path | None) -> None:
 
     show(
         f"The model's log loss, as the mean of {len(files)} files' bits/byte:",
-        ["Change", *samples.ENGINES],
-        [
-            [name, *(cell(engine, *how) for engine in samples.ENGINES.values())]
-            for name, how in ABLATIONS.items()
-        ],
+        ["Change", *ENGINES],
+        [[name, *(cell(engine, *how) for engine in ENGINES.values())] for name, how in ABLATIONS.items()],
     )
 
 

@@ -57,7 +57,7 @@ def archives():
     """Yield (name, (content, archive)) for the golden archives."""
     edited = b"".join(versions(noise(2000), 5, 30))
     yield "copies-within", (edited, ctwzip.compress(edited, level=1))
-    data = noise(3000, 1) + text(5000) + edited + noise(3000, 1) + bytes(6000) + text(5000)
+    data = noise(3000, 1) + text(500) + edited + noise(3000, 1) + bytes(6000) + text(500)
     yield "copies-between", (data, ctwzip.compress(data, level=1, block_size=4000, long=1 << 20))
     yield "copies-stored", borrowing()
     patch = SAMPLE[:700] + b"an edit" + SAMPLE[760:]

@@ -1,6 +1,7 @@
 """Files that hold deflate streams: from zlib, and from a writer that makes every choice at random."""
 
 import io
+import itertools
 import random
 import struct
 import tarfile
@@ -15,6 +16,15 @@ from tests.reference.deflate_heads import RUN_ORDER
 def deflate(data, level=6, memory=8, strategy=0, window_bits=-15):
     compressor = zlib.compressobj(level, zlib.DEFLATED, window_bits, memory, strategy)
     return compressor.compress(data) + compressor.flush()
+
+
+def flushed(data, every, flush=zlib.Z_FULL_FLUSH, level=6, window_bits=31):
+    compressor = zlib.compressobj(level, zlib.DEFLATED, window_bits)
+    pieces = (data[at : at + every] for at in range(0, len(data), every))
+    return (
+        b"".join(compressor.compress(piece) + compressor.flush(flush) for piece in pieces)
+        + compressor.flush()
+    )
 
 
 def gzip_around(stream, data):
@@ -54,12 +64,30 @@ def png_chunk(name, body):
     return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
 
 
+def png_head(width, height, depth=8, colour=2, interlaced=False):
+    fields = struct.pack(">IIBBxxB", width, height, depth, colour, interlaced)
+    return b"\x89PNG\r\n\x1a\n" + png_chunk(b"IHDR", fields)
+
+
+def animation(frames, chunk=8192):
+    """An animated PNG in colour. A frame is its width, its height and its filtered rows."""
+    file, numbers = png_head(*frames[0][:2]), itertools.count()
+    file += png_chunk(b"acTL", struct.pack(">II", len(frames), 0))
+    for is_later, (width, height, rows) in enumerate(frames):
+        file += png_chunk(b"fcTL", struct.pack(">5I2H2x", next(numbers), width, height, 0, 0, 1, 10))
+        stream = zlib.compress(rows)
+        for body in (stream[at : at + chunk] for at in range(0, len(stream), chunk)):
+            file += (
+                png_chunk(b"fdAT", next(numbers).to_bytes(4) + body) if is_later else png_chunk(b"IDAT", body)
+            )
+    return file + png_chunk(b"IEND", b"")
+
+
 def png(width, height, rows, depth=8, colour=2, interlaced=False, chunk=8192, level=6):
     """A PNG file around rows that are filtered already."""
     stream = zlib.compress(rows, level)
-    chunks = [png_chunk(b"IHDR", struct.pack(">IIBBxxB", width, height, depth, colour, interlaced))]
-    chunks += [png_chunk(b"IDAT", stream[at : at + chunk]) for at in range(0, len(stream), chunk)]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(chunks) + png_chunk(b"IEND", b"")
+    chunks = [png_chunk(b"IDAT", stream[at : at + chunk]) for at in range(0, len(stream), chunk)]
+    return png_head(width, height, depth, colour, interlaced) + b"".join(chunks) + png_chunk(b"IEND", b"")
 
 
 def filtered_rows(row_bytes, height, seed=0, paeth=0.85):

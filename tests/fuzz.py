@@ -23,7 +23,7 @@ from ctwzip.container.frame import MAGIC
 from ctwzip.pipeline.salvage import Output, salvage
 from ctwzip.pipeline.summary import summarise
 from ctwzip.policy.levels import LEVELS
-from tests import copies, deflated, fuzz_members, fuzz_unwrapping, inputs, numeric
+from tests import copies, deflated, fuzz_members, fuzz_unwrapping, inputs, numeric, spelt
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
 # The first level of each method, every strength of sorting, and some depths of the textbook model.
@@ -36,7 +36,7 @@ SUBJECTS = {
     **{f"textbook {depth}": {"model": "textbook", "depth": depth} for depth in (0, 13, methods.MAX_DEPTH)},
     "copies between blocks": {"level": 1, "long": 1 << 20},
 }
-DICTIONARY = ctwzip.Dictionary(text(1500, seed=1))
+DICTIONARY = ctwzip.Dictionary(deflated.gzipped(text(2500, seed=4)) + text(1500, seed=1))
 OPTIONS = {"dictionary": DICTIONARY, "memlimit": 96 << 20, "threads": 1}
 INPUTS = [
     text(700),
@@ -55,6 +55,8 @@ INPUTS = [
     *(numeric.KINDS[kind]() for kind in ("pictures", "records", "gaps")),
     noise(3000) * 2 + bytes(70000) + text(300),
     deflated.mixed_file(),
+    spelt.STYLES["mail"](deflated.png(16, 12, deflated.filtered_rows(48, 12)) + text(900)),
+    deflated.gzipped(text(700) + text(2500, seed=4)),  # which the dictionary has in a stream
 ]
 HANG_SECONDS = 120
 

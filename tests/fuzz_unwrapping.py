@@ -6,11 +6,12 @@ Inside an archive, a model stands between a mutation and the corrections, and fe
 import functools
 import random
 
-from ctwzip import CorruptError
+from ctwzip import CorruptError, UnsupportedError
 from ctwzip.layers.unwrapping.marks import MARK
 from ctwzip.layers.unwrapping.restoring import restore
-from tests.archives import text
-from tests.deflated import filtered_rows, gzipped, inexact_gzip, mixed_file, png, zipped
+from tests.archives import noise, text
+from tests.deflated import animation, filtered_rows, flushed, gzipped, inexact_gzip, mixed_file, png, zipped
+from tests.spelt import STYLES
 from tests.unwrapped import through
 
 ROOM = 1 << 16
@@ -19,7 +20,12 @@ ROOM = 1 << 16
 @functools.cache
 def files():
     picture = png(30, 20, filtered_rows(90, 20), chunk=99)
-    return [mixed_file(), picture, gzipped(zipped([text(3000), picture])), inexact_gzip(text(9000))]
+    moving = animation([(20, 14, filtered_rows(60, 14, seed)) for seed in range(3)], chunk=120)
+    return [
+        *(mixed_file(), picture, gzipped(zipped([text(3000), picture])), inexact_gzip(text(9000))),
+        *(moving, flushed(text(5000), 900), STYLES["mail"](picture), STYLES["pdf"](gzipped(text(3000)))),
+        b"".join(spell(noise(500, 1)) for spell in STYLES.values()),
+    ]
 
 
 def opened_segments(data):
@@ -32,7 +38,7 @@ def sound_segments():
 
 
 def run_case(number, mutate_bytes):
-    """Return how the case ended. Anything but the right size or a CorruptError raises."""
+    """Return how the case ended. Anything but the right size or a refusal raises."""
     rng = random.Random(f"deflate {number}")
     if number % 4 == 0:
         file = rng.choice(files())
@@ -43,6 +49,6 @@ def run_case(number, mutate_bytes):
     at = rng.choice([rng.randrange(len(plain)), max(plain.find(MARK, rng.randrange(len(plain))), 0)])
     try:
         assert len(restore(plain[:at] + mutate_bytes(plain[at:], rng), len(original))) == len(original)
-    except CorruptError:
-        return "CorruptError"
+    except (CorruptError, UnsupportedError):
+        return "refused"
     return "right size"

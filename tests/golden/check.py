@@ -15,6 +15,7 @@ from tests.golden import writing
 FOLDER = Path(__file__).with_name("archives")
 MANIFEST = Path(__file__).with_name("manifest.json")
 DICTIONARY = FOLDER / "dictionary.bin"
+DEFLATED_DICTIONARY = FOLDER / "deflated-dictionary.bin"
 
 # The error that each refused archive must give, and words of its message.
 REFUSALS = {
@@ -37,11 +38,15 @@ REFUSALS = {
     "bad-trailing-garbage": (CorruptError, "neither a stream nor padding"),
     "bad-tree": (CorruptError, "decision tree is malformed"),
     "bad-truncated": (TruncatedError, "offset 254: the input ends inside a stream"),
+    "bad-v3-extent": (CorruptError, "layers are not as its header says"),
+    "bad-v3-order": (CorruptError, "layers are out of order"),
     "bad-word-codes": (CorruptError, "word codes are malformed"),
     "unsupported-kind": (UnsupportedError, "record type 0x3c"),
     "unsupported-layer": (UnsupportedError, "layers of the block"),
     "unsupported-method": (UnsupportedError, "method 255"),
     "unsupported-parameter": (UnsupportedError, "parameter 255"),
+    "unsupported-v3-layer": (UnsupportedError, "layer 255"),
+    "unsupported-v3-unwrapper": (UnsupportedError, "unwrapper 255"),
     "unsupported-version": (UnsupportedError, "format version 7"),
 }
 
@@ -52,6 +57,10 @@ def manifest():
 
 def names(prefix=""):
     return [name for name in manifest() if name.startswith(prefix) and name.endswith(".ctw")]
+
+
+def dictionary_of(name):
+    return (DEFLATED_DICTIONARY if "deflated-dictionary" in name else DICTIONARY).read_bytes()
 
 
 def check_refusal(archive, kind, words):
@@ -68,7 +77,7 @@ def check_refusal(archive, kind, words):
 def check(name):
     archive, facts = (FOLDER / name).read_bytes(), manifest()[name]
     assert hashlib.sha256(archive).hexdigest() == facts["sha256"], f"{name} has been edited"
-    dictionary = ctwzip.Dictionary(DICTIONARY.read_bytes())
+    dictionary = ctwzip.Dictionary(dictionary_of(name))
     if not name.startswith("good-"):
         check_refusal(archive, *REFUSALS[name.removesuffix(".ctw")])
         return

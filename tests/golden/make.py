@@ -1,24 +1,13 @@
 """Add the golden archives that are missing: `python -m tests.golden.make`. It never changes one.
 
-The archives are their own record, so a case may go from here once it is released.
+The archives are their own record, so a case may go from `cases` once it is released.
 """
 
 import hashlib
 import json
 
-from tests import copies
-from tests.golden.check import FOLDER, MANIFEST
-
-
-def good_archives():
-    """Yield (name, (content, archive))."""
-    for name, case in copies.archives():
-        yield f"v3-{name}", case
-
-
-def refused_archives():
-    """Yield (name, archive). Each needs its line in check.REFUSALS."""
-    yield from ()
+from tests.golden import cases
+from tests.golden.check import DEFLATED_DICTIONARY, FOLDER, MANIFEST
 
 
 def main():
@@ -30,9 +19,10 @@ def main():
             manifest[path.name] = {"sha256": hashlib.sha256(content).hexdigest(), **facts}
             print("added", path.name)
 
-    for name, (content, archive) in good_archives():
-        add(FOLDER / f"good-{name}.ctw", archive, content_sha256=hashlib.sha256(content).hexdigest())
-    for name, archive in refused_archives():
+    add(DEFLATED_DICTIONARY, cases.deflated_dictionary())
+    for name, content, archive in (case for family in cases.GOOD for case in family()):
+        add(FOLDER / f"good-v3-{name}.ctw", archive, content_sha256=hashlib.sha256(content).hexdigest())
+    for name, archive in cases.refused():
         add(FOLDER / f"{name}.ctw", archive)
     lines = (f" {json.dumps(name)}: {json.dumps(facts)}" for name, facts in sorted(manifest.items()))
     MANIFEST.write_text("{\n" + ",\n".join(lines) + "\n}\n")

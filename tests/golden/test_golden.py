@@ -8,19 +8,22 @@ import pytest
 
 from ctwzip import methods
 from ctwzip.coding.varint import FieldReader
+from ctwzip.container.steps import PHOTOGRAPHS
+from ctwzip.layers import LAYERS, UNWRAPPERS
+from ctwzip.layers.unwrapping import restoring
 from ctwzip.methods.engine import model, profile
 from ctwzip.methods.forest import schedule
 from ctwzip.methods.forest.method import METHODS as FORESTS
 from ctwzip.methods.forest.model import FAMILIES
 from ctwzip.methods.words import method as words
-from tests.archives import coded_blocks
+from tests.archives import coded_blocks, layers_of
 from tests.golden import check, writing
 from tests.reference.decoder import decompress
 
 ENGINE_METHODS = [methods.FAST, methods.DEFAULT, methods.STRONG]
 SMALL = ("good-level", "good-dictionary", "good-textbook-48", "good-blocks", "good-concat", "good-skippable")
 SMALL += tuple(f"good-sorting-{strength}-pieces" for strength in (1, 2, 3))
-SMALL += ("good-best-small", "good-extreme-small", "good-words-small")
+SMALL += ("good-best-small", "good-extreme-small", "good-words-small", "good-v3-")
 
 
 @pytest.mark.parametrize("name", check.names())
@@ -35,7 +38,7 @@ def test_every_platform_writes_the_same_bytes(name):
 
 @pytest.mark.parametrize("name", check.names(SMALL))
 def test_the_reference_decoder_opens_it(name):
-    data = decompress((check.FOLDER / name).read_bytes(), check.DICTIONARY.read_bytes())
+    data = decompress((check.FOLDER / name).read_bytes(), check.dictionary_of(name))
     assert hashlib.sha256(data).hexdigest() == check.manifest()[name]["content_sha256"]
 
 
@@ -76,6 +79,15 @@ def test_the_archives_cover_every_method_model_and_flag():
         for field in ("record_length", "tree", "filters_calls"):
             assert any(getattr(chosen, field) for _, chosen, _ in ours)
         assert any(chosen.substreams > 1 for _, chosen, _ in ours) == (method == methods.FAST)
+
+
+def test_the_archives_of_format_3_cover_every_layer_and_unwrapper(monkeypatch):
+    found, close, used = set(), restoring._Stack.close, set()
+    monkeypatch.setattr(restoring._Stack, "close", lambda *given: (used.add(given[1]), close(*given)))
+    for name in check.names("good-v3-"):
+        found.update(*layers_of((check.FOLDER / name).read_bytes()))
+        check.check(name)
+    assert (found | {PHOTOGRAPHS}, used) == (set(LAYERS), {number for number in UNWRAPPERS if number < 256})
 
 
 def test_the_archives_cover_the_models_of_the_forest_and_for_words():

@@ -45,6 +45,10 @@ CASES = {
     "textbook": (lambda: text(3000), {"model": "textbook"}),
     "arrays": (numbers, {}),
     "copies": (lambda: golden("copies-between"), {"level": 4, "block_size": 4000, "long": 1 << 20}),
+    "base64, animation and flushes": (
+        lambda: golden("v3-spellings", "v3-nested", "v3-animation", "v3-flushes"),
+        {},
+    ),
     "deflate and PNG": (
         lambda: golden("deflate", "deflate-corrections", "deflate-cuts", "deflate-profiles"),
         {},

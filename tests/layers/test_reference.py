@@ -5,19 +5,20 @@ import zlib
 
 import pytest
 
-from ctwzip import CorruptError
+from ctwzip import CorruptError, UnsupportedError
 from ctwzip.coding.varint import pack_varint
 from ctwzip.layers.deflate import profiles
 from ctwzip.layers.deflate.guessing import Guesser
 from ctwzip.layers.deflate.profiles import Profile
 from ctwzip.layers.unwrapping import marks
-from ctwzip.layers.unwrapping.base import DEFLATE, PNG_CHUNKS, PNG_ROWS
+from ctwzip.layers.unwrapping.base import APNG_CHUNKS, ASCII85, BASE64, DEFLATE, PNG_CHUNKS, PNG_ROWS
 from ctwzip.layers.unwrapping.restoring import restore
 from tests import deflated, fuzz_unwrapping, inputs
 from tests.archives import text
 from tests.deflated import filtered_rows, gzipped, odd_gzip, png, zipped
 from tests.fuzz import mutate_bytes
 from tests.reference import unwrapping as reference
+from tests.reference.fields import Fields
 from tests.unwrapped import cut_at, through
 
 pytestmark = pytest.mark.usefixtures("at_any_cost")
@@ -49,8 +50,9 @@ def test_any_profile_restores_any_stream(monkeypatch, effort):
         zipped([gzipped(inputs.program(9000) + marks.MARK, 9), png(30, 20, filtered_rows(90, 20), chunk=99)]),
         deflated.deflate(deflated.skewed(), memory=9, strategy=zlib.Z_HUFFMAN_ONLY, window_bits=15),
         gzipped(inputs.table(40_000), level=1),
+        b"".join(deflated.flushed(text(3000, level), 170, level=level) for level in (1, 6)),
     ],
-    ids=["nested", "long codes", "cut"],
+    ids=["nested", "long codes", "cut", "full flushes"],
 )
 def test_real_streams(file):
     for plain, original in opened_segments(file, 1 << 15):
@@ -74,7 +76,7 @@ def outcome(restore, plain, size, error):
 
 def test_the_fuzzer_reaches_every_outcome():
     outcomes = {fuzz_unwrapping.run_case(number, mutate_bytes) for number in range(600)}
-    assert outcomes == {"spoilt file opened", "spoilt file left", "CorruptError", "right size"}
+    assert outcomes == {"spoilt file opened", "spoilt file left", "refused", "right size"}
 
 
 def part(kind, content, *numbers, rest=b""):
@@ -95,13 +97,24 @@ def test_any_code_is_refused_by_both_decoders_or_by_neither():
     assert 8 < accepted < 72
 
 
+def test_any_style_is_spelt_alike_by_both_decoders():
+    rng = random.Random(0)
+    for _ in range(300):
+        content = bytes(rng.choices(b"\0\0\0\0\xfb\xff\x41", k=rng.randrange(40)))
+        strings = [bytes(rng.choices(b"\0+/\\1", k=rng.randint(least, 2))) for least in (1, 0, 0)]
+        numbers, kind = [rng.randrange(6) for _ in range(3)], rng.choice([BASE64, ASCII85])
+        strings = b"".join(bytes([len(each)]) + each for each in strings)
+        spelt = reference.UNWRAPPERS[kind](content, Fields(bytes(numbers[1:]) + strings))[numbers[0] :]
+        assert restore(part(kind, content, *numbers, rest=strings), len(spelt)) == spelt
+
+
 @pytest.mark.parametrize(
     ("plain", "cause"),
     [
         (marks.OPENING * (marks.MAX_DEPTH + 1), "nested too deeply"),
         (marks.OPENING + b"abc", "their size"),
         (marks.closing(DEFLATE, bytes(5)), "out of place"),
-        (part(8, b"", 0), "out of place"),
+        (part(8, b"", 0), "needs a newer ctwzip"),
         (marks.MARK, "ends within"),
         (part(DEFLATE, b"abc", 0, 4, 0, rest=Profile(6).packed()), "out of range"),
         (part(DEFLATE, b"abc", 0, 0, 4, rest=Profile(6).packed()), "out of range"),
@@ -114,10 +127,14 @@ def test_any_code_is_refused_by_both_decoders_or_by_neither():
         (part(PNG_ROWS, b"abc", 0, 2, 1, rest=b"\0\0"), "do not fit"),
         (part(PNG_ROWS, b"abc", 0, 3, 0, rest=b"\0"), "do not fit"),
         (part(PNG_ROWS, b"abc", 0, 3, 1, rest=b"\5"), "do not fit"),
+        (part(APNG_CHUNKS, b"abc", 0, 0, 0, 5, 2), "do not fit"),
+        (part(BASE64, b"abc", 0, 1, 1, 0, rest=b"\1+\1/"), "more than their size"),
+        (part(BASE64, b"abc" * 9, 0, 0, 1, 99, rest=bytes(99) + b"\1+\1/"), "more than their size"),
+        (part(ASCII85, b"abc", 0, 0, 0, 0, rest=b"\1+"), "ends within"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_each_rule_is_held(plain, cause):
-    with pytest.raises(CorruptError, match=cause):
+    with pytest.raises(UnsupportedError if "newer" in cause else CorruptError, match=cause):
         restore(plain, 4)
     assert outcome(reference.restore, plain, 4, ValueError) is None

@@ -1,4 +1,4 @@
-"""docs/methods/arrays.md, "Reals", "Neighbours" and "Experts". Reals are binary64 unless marked as single."""
+"""docs/layers/arrays.md, "Reals", "Neighbours" and "Experts". Reals are binary64 unless marked as single."""
 
 import itertools
 import struct

@@ -1,4 +1,4 @@
-"""docs/methods/arrays.md, "Items", "Trees" and "Mixing"."""
+"""docs/layers/arrays.md, "Items", "Trees" and "Mixing"."""
 
 import json
 from collections import defaultdict
@@ -9,7 +9,7 @@ import numpy as np
 from tests.reference.array_experts import Experts, Neighbours, bits_of, clamp, log2, single, total
 from tests.reference.coder import Decoder
 
-FOLDER = Path(__file__).parents[2] / "ctwzip" / "methods" / "arrays" / "models"
+FOLDER = Path(__file__).parents[2] / "ctwzip" / "layers" / "arrays" / "models"
 IS_DATA, IS_HABIT, IS_INSIDE, IS_ABOVE = range(4)
 HAS_CHILD = np.array([lane not in (5, 9, 12, 15) for lane in range(16)])
 

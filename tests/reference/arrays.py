@@ -1,4 +1,4 @@
-"""docs/methods/arrays.md, "Side data" and "Codes": the arrays layer, undone."""
+"""docs/layers/arrays.md, "Side data" and "Codes": the arrays layer, undone."""
 
 import itertools
 import struct
@@ -66,8 +66,9 @@ def rest_size(side, size):
     return size - sum(end - start for _, stretches, _ in read(side, size) for start, end, *_ in stretches)
 
 
-def join(side, rest, size):
-    require(len(rest) == rest_size(side, size), "the rest's size")
+def join(step, side, rest):
+    size = step.size
+    require(len(rest) == rest_size(side, size) and not step.extent, "the rest's size, or the extent")
     pieces = {}
     for forms, stretches, code in read(side, size):
         model = Model(forms, stretches, code)

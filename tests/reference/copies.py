@@ -13,9 +13,9 @@ THIS_BLOCK, DICTIONARY = 0, 1
 class Side:
     def __init__(self, step, side, dictionary):
         fields = Fields(side)
-        head = fields.varint(5, shortest_form=False)
+        head = fields.short()
         excerpt = fields.table(1, 2)[0] if head & 1 else None
-        streams = fields.table(fields.varint(5, shortest_form=False), 2) if head & 2 else []
+        streams = fields.table(fields.short(), 2) if head & 2 else []
         self.dictionary, self.links = extended(dictionary, streams), fields.table(head // 4, 3)
         self.tail, self.longest_gap = excerpt or (len(self.dictionary), 0)
         require(step.rest_size + step.extent <= step.size, "there are too many copies")

@@ -2,6 +2,7 @@
 
 format.md is container.py, layers.py and this module; coder.md and textbook.md have a module each;
 engine.md is engine.py, with a module for each of its longer sections; forest.md is the folder forest.
+Every other module begins with the name of its page.
 """
 
 import functools

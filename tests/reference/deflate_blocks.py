@@ -1,4 +1,4 @@
-"""docs/methods/deflate.md: blocks and their tokens, and writing them as RFC 1951 says."""
+"""docs/layers/deflate.md: blocks and their tokens, and writing them as RFC 1951 says."""
 
 import bisect
 import collections

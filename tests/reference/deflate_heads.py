@@ -1,4 +1,4 @@
-"""docs/methods/deflate.md: questions, dynamic heads and Huffman lengths."""
+"""docs/layers/deflate.md: questions, dynamic heads and Huffman lengths."""
 
 import collections
 import dataclasses

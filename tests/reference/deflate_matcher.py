@@ -1,4 +1,4 @@
-"""docs/methods/deflate.md: predicting tokens."""
+"""docs/layers/deflate.md: predicting tokens."""
 
 import collections
 import itertools

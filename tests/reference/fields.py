@@ -28,6 +28,10 @@ class Fields:
     def integer(self, size):
         return int.from_bytes(self.take(size), "little")
 
+    def short(self):
+        """A varint within a payload."""
+        return self.varint(longest=5, shortest_form=False)
+
     def number(self):
         """As the tables of layers have them."""
         return self.varint(longest=9, shortest_form=False)

@@ -1,21 +1,31 @@
-"""docs/format.md, "Blocks with layers"."""
+"""docs/format.md, "Blocks with layers".
 
+A new layer is a module with `join(step, side, rest)`, and a line in INNER_LAYERS.
+"""
+
+import importlib
 import zlib
 
 from tests.reference import copies, unwrapping
 from tests.reference.fields import Fields, require
 
 UNWRAPPING, COPIES, ARRAYS = 1, 2, 4
-KNOWN = {UNWRAPPING, COPIES, ARRAYS}
+# Those between the copies and the method. They are imported on first use, since they may need NumPy.
+INNER_LAYERS = {ARRAYS: "arrays"}
+
+
+def inner_layer(number):
+    require(number in INNER_LAYERS, "a layer is unsupported")
+    return importlib.import_module(f"tests.reference.{INNER_LAYERS[number]}")
 
 
 def decode(block, dictionary, earlier, decode_method):
     """`earlier` has the sharing and the own bytes of the stream's blocks by offset, and gets this block's."""
     fields, steps = Fields(block.payload), {step.layer: step for step in block.steps or ()}
     require([step.layer for step in block.steps or ()] == sorted(steps), "the layers are out of order")
-    require(steps.keys() <= KNOWN, "a layer is unsupported")
+    inner = {layer: inner_layer(layer) for layer in steps if layer not in (UNWRAPPING, COPIES)}
     if block.parts is None:
-        sides = {layer: fields.take(fields.varint(5, shortest_form=False)) for layer in steps}
+        sides = {layer: fields.take(fields.short()) for layer in steps}
     else:
         sides = sides_of_version_2(block.parts, steps, fields)
 
@@ -24,17 +34,12 @@ def decode(block, dictionary, earlier, decode_method):
         side = copies.Side(steps[COPIES], sides[COPIES], dictionary)
         primer = side.primer()
     require(len(primer) <= 2**24, "the primer is too large")
-    if ARRAYS in steps:
-        from tests.reference import arrays
-
-        size, step = arrays.rest_size(sides[ARRAYS], steps[ARRAYS].size), steps[ARRAYS]
-        require(
-            sides[ARRAYS] and step.rest_size in (None, size) and not step.extent, "the arrays' step is wrong"
-        )
+    if size is None:  # in version 2, where only the arrays' side tells it
+        size = inner[ARRAYS].rest_size(sides[ARRAYS], steps[ARRAYS].size)
 
     data = decode_method(fields.rest(), size, primer)
-    if ARRAYS in steps:
-        data = arrays.join(sides[ARRAYS], data, steps[ARRAYS].size)
+    for layer in reversed(inner):
+        data = inner[layer].join(steps[layer], sides[layer], data)
     own = data
     if COPIES in steps:
         sources = [linked(block, link, earlier) for link in side.links]

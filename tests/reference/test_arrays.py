@@ -7,6 +7,7 @@ import pytest
 from tests import arrays, numeric
 from tests.reference import arrays as reference
 from tests.reference.array_model import FOLDER
+from tests.reference.container import Step
 
 
 @pytest.mark.parametrize("kind", numeric.KINDS)
@@ -14,7 +15,7 @@ def test_the_reference_undoes_the_layer(kind):
     data = numeric.KINDS[kind]()
     split = arrays.split(data, len)
     assert len(split.rest) < len(data) // 4
-    assert reference.join(split.side, split.rest, len(data)) == data
+    assert reference.join(Step(4, len(data), len(split.rest), 0), split.side, split.rest) == data
 
 
 def test_the_models_are_as_released():

@@ -1,16 +1,16 @@
-"""docs/layers/unwrapping.md, and the records of the unwrappers' own pages."""
+"""docs/layers/unwrapping.md, and the record of deflate.md."""
 
 import zlib
 
+from tests.reference import png, spelling
 from tests.reference.deflate_blocks import Stream
 from tests.reference.deflate_matcher import Matcher
 from tests.reference.fields import Fields, require
 
 MARK = bytes.fromhex("F51CD98E")
-
-
-def varint(fields):
-    return fields.varint(5, shortest_form=False)
+DEFLATE = 2
+# Each takes the content, and the record after its carry.
+UNWRAPPERS = {3: png.chunks, 4: png.rows, 5: png.frame_chunks, 6: spelling.base64, 7: spelling.ascii85}
 
 
 def join(step, side, plain):
@@ -43,50 +43,22 @@ def restore(plain, size):
             stack.append(b"")
             require(len(stack) <= 9, "too many parts are open")
         else:
-            require(fifth <= 4 and len(stack) > 1, "a mark is out of place")
-            record, content = Fields(fields.take(varint(fields))), stack.pop()
-            carry = varint(record)
-            if fifth == 2:
+            require(
+                fifth in (DEFLATE, *UNWRAPPERS) and len(stack) > 1, "a mark is unsupported or out of place"
+            )
+            record, content = Fields(fields.take(fields.short())), stack.pop()
+            carry = record.short()
+            if fifth == DEFLATE:
                 append(stream(content, record, carry, room), -(-carry // 8))
             else:
-                append(chunks(content, record) if fifth == 3 else rows(content, record), carry)
+                append(UNWRAPPERS[fifth](content, record), carry)
     append(fields.rest())
     require(len(stack) == 1 and len(stack[0]) == size, "the segment has the wrong size")
     return stack[0]
 
 
-def rows(content, record):
-    width, step, filters = varint(record), varint(record), record.rest()
-    require(0 < step <= width and 0 < width * len(filters) <= len(content), "the rows do not fit")
-    require(max(filters) <= 4, "a filter is unknown")
-    pixels, above, result = content[-width * len(filters) :], bytes(step + width), bytearray()
-    for number, kind in enumerate(filters):
-        row = bytes(step) + pixels[number * width :][:width]
-        result.append(kind)
-        for at in range(width):
-            a, b, c = row[at], above[at + step], above[at]
-            paeth = min((a, b, c), key=lambda value, estimate=a + b - c: abs(estimate - value))
-            result.append((row[at + step] - (0, a, b, (a + b) // 2, paeth)[kind]) % 256)
-        above = row
-    return bytes(result)
-
-
-def chunks(content, record):
-    difference, content, result, ran_out = varint(record), Fields(content), bytearray(), False
-    while record.left:
-        length, count = varint(record), varint(record)
-        for _ in range(count):
-            require(not ran_out and length < 2**32 and difference < 2**32, "a chunk does not fit")
-            ran_out = length > content.left
-            chunk = b"IDAT" + content.take(min(length, content.left))
-            result += length.to_bytes(4, "big") + chunk
-            result += b"" if ran_out else (zlib.crc32(chunk) ^ difference).to_bytes(4, "big")
-            difference = 0
-    return bytes(result)
-
-
 def stream(content, record, carry, room):
-    history, ending = varint(record), varint(record)
+    history, ending = record.short(), record.short()
     require(history <= min(len(content), 32768) and ending <= 3, "a stream's record is out of range")
     matcher = Matcher(content, *divmod(record.integer(1), 32), *divmod(record.integer(1), 16))
     result = Stream(matcher, record.rest(), history, -carry % 8).blocks(cut=ending == 3, room=room)

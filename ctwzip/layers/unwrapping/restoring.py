@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ctwzip.coding.varint import FieldReader
-from ctwzip.errors import CorruptError
+from ctwzip.errors import CorruptError, UnsupportedError
 from ctwzip.layers import UNWRAPPERS, Unwrappers
 from ctwzip.layers.unwrapping import marks
 
@@ -21,7 +21,7 @@ def memory_needed(room: int) -> int:
 
 
 def restore(plain: bytes, size: int, advance: Callable[[int], None] = lambda _: None) -> bytes:
-    """Return `size` bytes, or raise CorruptError.
+    """Return `size` bytes, or raise CorruptError or UnsupportedError.
 
     `advance` hears of the contents of streams as they are deflated.
     """
@@ -63,8 +63,10 @@ class _Stack:
         self.contents.append(bytearray())
 
     def close(self, unwrapper: int, record: FieldReader) -> None:
-        if len(self.contents) == 1 or unwrapper not in UNWRAPPERS:
+        if len(self.contents) == 1:
             raise CorruptError("opened parts hold a mark that is out of place")
+        if unwrapper not in UNWRAPPERS:
+            raise UnsupportedError(f"unwrapper {unwrapper} needs a newer ctwzip")
         pieces, carry = self._unwrappers[unwrapper].restore(bytes(self.contents.pop()), record)
         start = len(self.contents[-1])
         for piece in pieces:

@@ -5,7 +5,7 @@ from ctwzip.layers.deflate.kernels import layout, writer
 from ctwzip.layers.deflate.kernels import state as questions
 from ctwzip.layers.deflate.kernels.heads import code_dynamic_head
 from ctwzip.layers.deflate.kernels.layout import DYNAMIC, FINAL, FIXED, KIND, PADDING, SIZE, STORED
-from ctwzip.layers.deflate.kernels.state import STATES, ask, code_field, code_raw
+from ctwzip.layers.deflate.kernels.state import CHAIN_SIZE, STATES, ask, code_field, code_raw
 from ctwzip.layers.deflate.kernels.tokens import code_tokens
 from ctwzip.native.bits import bit_length
 from ctwzip.native.jit import BYTES, INTS, NUMBER, Array, Entry, Struct, kernel
@@ -58,6 +58,7 @@ def code_stored(state: Struct, code: Array) -> None:
     elif state.forgets_at_flush:
         state.first_hashed, state.deferred = at + 1, 0
         state.hashed = max(state.hashed, at + 1)
+        state.links[at + 1 & CHAIN_SIZE - 1] = CHAIN_SIZE - 1  # a look ahead may have linked it already
 
 
 @kernel

@@ -1,0 +1,94 @@
+"""The golden archives of format 3, as `make` first writes them.
+
+Each function yields (name, content, archive), and goes in GOOD. Keep the contents small: the reference
+decoder, in plain Python, opens every one.
+"""
+
+import base64
+import zlib
+
+import ctwzip
+from ctwzip.coding.varint import pack_rows
+from ctwzip.container.records import Coding
+from ctwzip.container.steps import ARRAYS, COPIES, UNWRAPPING, Step
+from ctwzip.layers.unwrapping import marks
+from tests import copies, numeric, spelt
+from tests.archives import assemble, coded_blocks, noise, text
+from tests.deflated import animation, filtered_rows, flushed, gzipped, png
+from tests.golden.check import dictionary_of
+from tests.unwrapped import cut_at, through
+
+
+def of_copies():
+    for name, (content, archive) in copies.archives():
+        yield name, content, archive
+    sample = dictionary_of("good-v3-deflated-dictionary.ctw")
+    old = zlib.decompress(sample, 31)
+    streams, inner = [(10, len(old)), (len(sample) + 2010, 3000)], len(sample) + len(old)
+    content = old[:900] + b"an edit" + text(3000, 8)[500:] + sample[-40:] + old[:40]
+    taken = [(0, 900, 1, len(sample)), (907, 2500, 1, inner + 500), (3407, 80, 1, len(sample) - 40)]
+    block = copies.forged(content, b"an edit", taken, streams=streams, sample=sample)
+    yield "deflated-dictionary", content, assemble([block])
+
+
+def deflated_dictionary():
+    return gzipped(text(2000, 7) + gzipped(text(3000, 8)))
+
+
+def stored(pieces):
+    """A block of these opened and ordinary pieces, whose plain bytes are stored."""
+    rows, gap = [], 0
+    for piece in pieces:
+        rows += [(gap, len(piece.original), len(piece.plain))] if piece.plain else []
+        gap = 0 if piece.plain else gap + len(piece.original)
+    content = b"".join(piece.original for piece in pieces)
+    plain, side = b"".join(piece.plain or piece.original for piece in pieces), pack_rows(rows)
+    steps = (Step(UNWRAPPING, len(content), len(plain), 1),)
+    coding = Coding(0, 0, len(content), zlib.crc32(content), None, steps)
+    return content, assemble([(coding, bytes([len(side)]) + side + plain)])
+
+
+def of_unwrapping():
+    frames = [
+        (20, 14, filtered_rows(60, 14)),
+        (16, 9, filtered_rows(48, 9, 1)),
+        (20, 14, filtered_rows(60, 14, 2)),
+    ]
+    moving, picture = animation(frames, chunk=120), png(16, 12, filtered_rows(48, 12), chunk=100)
+    styles = b"".join(spell(noise(450 + n, n) + bytes(9)) for n, spell in enumerate(spelt.STYLES.values()))
+    nested = gzipped(text(900) + marks.MARK + base64.encodebytes(gzipped(text(900, 1) + picture)))
+    for name, file in {"spellings": styles, "nested": nested, "flushes": flushed(text(6000), 1100)}.items():
+        yield name, *stored(through(file).pieces)
+    yield "animation", *stored(through(moving).pieces)
+    for name, file in {
+        "mail": spelt.STYLES["mail"](moving),
+        "pdf": spelt.STYLES["pdf"](gzipped(text(6000))),
+    }.items():
+        yield f"cut-{name}", *stored(cut_at(file, len(file) * 3 // 5).pieces)
+
+
+def of_all_layers():
+    recording = numeric.wav(numeric.stereo(300))
+    content = gzipped(text(150) * 9 + recording) + noise(60) * 90
+    archive = ctwzip.compress(content, 4)
+    assert [step.layer for step in coded_blocks(archive)[0][0].steps] == [UNWRAPPING, COPIES, ARRAYS]
+    yield "layers", content, archive
+
+
+GOOD = [of_copies, of_unwrapping, of_all_layers]
+
+
+def refused():
+    """Yield (name, archive). Each needs its line in check.REFUSALS."""
+
+    def block(payload, *steps):
+        return assemble([(Coding(0, 0, 3, zlib.crc32(b"abc"), None, steps), payload)])
+
+    plain = marks.OPENING + b"abc" + marks.closing(255, b"")
+    yield "unsupported-v3-layer", block(b"\0abc", Step(255, 3, 3, 0))
+    yield (
+        "unsupported-v3-unwrapper",
+        block(bytes([3, 0, 3, len(plain)]) + plain, Step(UNWRAPPING, 3, len(plain), 1)),
+    )
+    yield "bad-v3-order", block(b"\1\0\1\0abc", Step(COPIES, 3, 3, 0), Step(COPIES, 3, 3, 0))
+    yield "bad-v3-extent", block(b"\3\0\3\3abc", Step(UNWRAPPING, 3, 3, 0))

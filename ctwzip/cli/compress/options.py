@@ -75,7 +75,7 @@ CODING = [
     click.Option(
         ["-M", "--memlimit"],
         type=Size(),
-        help=f"Refuse blocks that need more memory; by default {format_size(DEFAULT_MEMLIMIT)}.",
+        help=f"The most memory to use, or to allow; by default {format_size(DEFAULT_MEMLIMIT)}.",
     ),
     click.Option(
         ["--long"],

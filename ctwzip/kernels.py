@@ -54,6 +54,7 @@ CONVERT_CALLS, GAIN_OF_CALLS = (_set.add(f"{_TRANSFORMS}.x86", name) for name in
 _set = _for("numbers")
 CODE_ARRAY = _set.add(f"{_ARRAYS}.model", "model")
 FIT_FORM = _set.add(f"{_ARRAYS}.ranges", "fitter")
+MEND_ITEMS = _set.add(f"{_ARRAYS}.misfits", "mender")
 ROW_MISSES = _set.add(f"{_ARRAYS}.survey", "row_misses")
 
 _set = _for("the high levels and for tables")

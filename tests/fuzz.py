@@ -52,7 +52,7 @@ INPUTS = [
     "".join(f"{row:5d},{row * row % 97:3d}\n" for row in range(300)).encode("utf-16"),
     b"".join(b"\xe8" + (row * 5).to_bytes(4, "little") + b"\x48\x89\xc7" for row in range(300)),
     b"".join(copies.versions(noise(1500), 6, 40)),
-    *(numeric.KINDS[kind]() for kind in ("pictures", "records", "gaps")),
+    *(numeric.KINDS[kind]() for kind in ("pictures", "records", "gaps", "odd items")),
     noise(3000) * 2 + bytes(70000) + text(300),
     deflated.mixed_file(),
     spelt.STYLES["mail"](deflated.png(16, 12, deflated.filtered_rows(48, 12)) + text(900)),

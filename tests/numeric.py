@@ -106,7 +106,16 @@ def _with_gaps():
 
 
 # Small files that between them take every path of the model.
+def _with_odd_items():
+    records = np.zeros(300, [("time", "<i8"), ("value", ">f4")])
+    records["time"], records["value"] = timestamps(300), walk(300) / 100
+    records["time"][[0, 150]] += 7
+    records["value"][[150, 299]] = 1 / 3
+    return npy(records)
+
+
 KINDS = {
+    "odd items": _with_odd_items,
     "timestamps": lambda: timestamps(700).tobytes(),
     "stereo": lambda: wav(stereo(700)),
     "photo": lambda: pnm(photo(24, 32)),

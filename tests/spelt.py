@@ -23,6 +23,10 @@ def _listed(data):
 STYLES = {
     "mail": lambda data: b"Content-Transfer-Encoding: base64\r\n\r\n%b\r\n--end--" % lines(data, 76, b"\r\n"),
     "pem": lambda data: b"-----BEGIN CERTIFICATE-----\n%b\n-----END CERTIFICATE-----\n" % lines(data, 64),
+    "pem in json": lambda data: json.dumps({"key": STYLES["pem"](data).decode()}).encode(),
+    "pgp": lambda data: (
+        b"-----BEGIN PGP MESSAGE-----\n\n%b\n=njUN\n-----END PGP MESSAGE-----" % lines(data, 64)
+    ),
     "html": lambda data: b'<img src="data:image/png;base64,%b" alt="">' % base64.b64encode(data),
     "unpadded": lambda data: b"token=%b;" % base64.b64encode(data).rstrip(b"="),
     "url": lambda data: b"https://example.org/?q=%b&r=1" % base64.urlsafe_b64encode(data),

@@ -59,7 +59,7 @@ class Judge:
         size = min(max(total // SAMPLE_SHARE, MIN_SAMPLE), MAX_SAMPLE)
         if len(stretches) == 1:
             stretches = [self._best_shape(stretches[0], size)]
-        array = self._array(stretches)
+        array = self._best_forms(stretches, size)
         for share, wanted in ((CLEAR_WIN, size), (WIN, GROWTH * size)):
             sample = _sample(stretches, wanted)
             own = self._length(array._replace(stretches=tuple(sample)))
@@ -77,6 +77,14 @@ class Judge:
     def _array(self, stretches: list[Stretch]) -> Array:
         records = b"".join(stretch.cut(self.data) for stretch in stretches)
         return Array(forms.fit(records, stretches[0].layout, self.progress), tuple(stretches))
+
+    def _best_forms(self, stretches: list[Stretch], size: int) -> Array:
+        exact, records = self._array(stretches), b"".join(stretch.cut(self.data) for stretch in stretches)
+        if not (coarse := forms.fit_most(records, stretches[0].layout, exact.forms)):
+            return exact
+        sample = tuple(_sample(stretches, size))
+        options = exact, Array(coarse, exact.stretches, is_patched=True)
+        return min(options, key=lambda array: self._length(array._replace(stretches=sample)))
 
     def _length(self, array: Array) -> int:
         coded = self.coded[array] = codec.encode(array, self.data, self.progress)

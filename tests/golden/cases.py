@@ -75,7 +75,12 @@ def of_all_layers():
     yield "layers", content, archive
 
 
-GOOD = [of_copies, of_unwrapping, of_all_layers]
+def of_arrays():
+    content = numeric.KINDS["odd items"]()
+    yield "arrays-patched", content, ctwzip.compress(content, 4)
+
+
+GOOD = [of_arrays, of_copies, of_unwrapping, of_all_layers]
 
 
 def refused():

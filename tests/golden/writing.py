@@ -44,6 +44,7 @@ CASES = {
     "reads": (lambda: forests.reads(400), {}),
     "textbook": (lambda: text(3000), {"model": "textbook"}),
     "arrays": (numbers, {}),
+    "odd items": (lambda: golden("v3-arrays-patched"), {}),
     "copies": (lambda: golden("copies-between"), {"level": 4, "block_size": 4000, "long": 1 << 20}),
     "base64, animation and flushes": (
         lambda: golden("v3-spellings", "v3-nested", "v3-animation", "v3-flushes"),

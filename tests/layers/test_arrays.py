@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import ctwzip
+from ctwzip.coding.varint import pack_varint
 from ctwzip.layers.arrays import detection, headers, side
 from ctwzip.layers.arrays.kernels.plan import FLOAT, FRACTION, SIGNED, UNSIGNED
 from ctwzip.layers.base import Items
@@ -173,6 +174,41 @@ def test_other_data_is_not_even_tried(make):
 
 def test_an_array_that_the_rival_codes_better_is_left():
     assert arrays.split(numeric.KINDS["photo"](), lambda sample: len(sample) // 20) is None
+
+
+@pytest.mark.parametrize("form", [numeric.npy, np.ndarray.tobytes])
+@pytest.mark.parametrize("place", [0, 555])
+@pytest.mark.parametrize(
+    ("values", "odd"),
+    [
+        (numeric.timestamps(4000), 1_700_000_000_000_000_123),
+        (numeric.timestamps(4000), -(2**63)),
+        ((numeric.walk(4000) * 50).astype(">i4"), 1),
+        (numeric.walk(4000) / 100, np.pi),
+        (numeric.walk(4000) / 100, 0.125),
+    ],
+    ids=["nanoseconds", "not a time", "multiples", "no decimal", "a finer decimal"],
+)
+def test_one_odd_item_costs_a_few_bytes(values, odd, place, form):
+    spoilt = values.copy()
+    spoilt[place] = odd
+    clean, patched = (round_trip(form(each))[0] for each in (values, spoilt))
+    assert len(patched.side + patched.rest) <= len(clean.side + clean.rest) + 40
+
+
+def test_rare_values_among_zeros_are_left_to_the_model():
+    values = np.zeros(20_000)
+    values[::40] = np.pi + numeric.walk(500) / 1e13
+    assert not round_trip(numeric.npy(values), rival=hopeless)[1][0].is_patched
+
+
+def test_a_patch_must_lie_within_its_stretch():
+    def patched(gap):
+        return b"\x81\1" + described(code=b"\6\4\1%b!x" % pack_varint(8 * gap))[1:]
+
+    assert arrays.join(patched(255), bytes(744), 1000)[255:257] == b"!\0"
+    with pytest.raises(ctwzip.CorruptError, match="outside its stretch"):
+        arrays.join(patched(256), bytes(744), 1000)
 
 
 def described(head=0x11, numbers=b"\1\0\0\x7f", stretches=b"\1\0\x80\1\0\0", code=b"\1x"):

@@ -41,14 +41,14 @@ class Form:
 
 
 def read(side, size):
-    """For each array its forms, its stretches as (start, end, row, plane), and its code."""
+    """For each array its forms, its stretches as (start, end, row, plane), and its patches and code."""
     side, arrays = Fields(side), []
     while side.left:
-        count = side.varint(5, False)
-        require(1 <= count <= 64, "the number of fields")
+        is_patched, count = divmod(side.short(), 128)
+        require(1 <= count <= 64 and is_patched <= 1, "the number of fields")
         forms, stretches, end = [Form(side) for _ in range(count)], [], 0
-        for _ in range(side.varint(5, False)):
-            gap, records, row, plane = (side.varint(5, False) for _ in range(4))
+        for _ in range(side.short()):
+            gap, records, row, plane = (side.short() for _ in range(4))
             start, end = end + gap, end + gap + records * sum(form.size for form in forms)
             require(records >= 16 and start + 256 <= end <= size, "a stretch's size")
             require(not row or (8 <= row < records and row * count <= 2**17), "a row's length")
@@ -56,7 +56,9 @@ def read(side, size):
             require(plane * row * count <= 2**20, "a plane's length")
             stretches.append((start, end, row, plane))
         require(len({row > 0 for _, _, row, _ in stretches}) == 1, "all stretches have rows, or none")
-        arrays.append((forms, stretches, side.take(side.varint(5, False))))
+        code = Fields(side.take(side.short()))
+        patches = Fields(code.take(code.short())) if is_patched else None
+        arrays.append((forms, stretches, (patches, code.rest())))
     spans = sorted(stretch[:2] for _, stretches, _ in arrays for stretch in stretches)
     require(all(first[1] <= second[0] for first, second in itertools.pairwise(spans)), "stretches overlap")
     return arrays
@@ -66,16 +68,25 @@ def rest_size(side, size):
     return size - sum(end - start for _, stretches, _ in read(side, size) for start, end, *_ in stretches)
 
 
+def patched(stretch, patches):
+    old, new = Fields(stretch), b""
+    for _ in range(patches.short()):
+        number = patches.short()
+        new += old.take(number // 8) + patches.take(len(old.take(number % 8 + 1)))
+    return new + old.rest()
+
+
 def join(step, side, rest):
     size = step.size
     require(len(rest) == rest_size(side, size) and not step.extent, "the rest's size, or the extent")
     pieces = {}
-    for forms, stretches, code in read(side, size):
+    for forms, stretches, (patches, code) in read(side, size):
         model = Model(forms, stretches, code)
         for start, end, row, plane in stretches:
             records = (end - start) // sum(form.size for form in forms)
             codes = model.decode(records * len(forms), row, plane)
             pieces[start] = b"".join(map(Form.item, itertools.cycle(forms), codes))
+            pieces[start] = patched(pieces[start], patches) if patches else pieces[start]
     block, rest = b"", Fields(rest)
     for start in sorted(pieces):
         block += rest.take(start - len(block)) + pieces[start]

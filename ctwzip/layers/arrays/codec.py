@@ -8,7 +8,9 @@ import os
 from typing import Any, NamedTuple
 
 from ctwzip.coding.loss import CHECKPOINT_BYTES, log_loss
+from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.kernels import CODE_ARRAY
+from ctwzip.layers.arrays import patches
 from ctwzip.layers.arrays.kernels import plan
 from ctwzip.layers.arrays.layout import MAX_FIELDS, MAX_PLANE_ITEMS, MAX_ROW_ITEMS, Array, Stretch
 from ctwzip.layers.arrays.neighbours import MAX_ROWS_UP, Neighbours
@@ -54,17 +56,30 @@ def encode(
 ) -> tuple[bytes, float] | None:
     """Return the code of the array's stretches and its log loss, or None if it is no shorter."""
     code = Buffer(array.size)
-    run, length = _Run(array, False, code, progress, tuning), 0
+    run, length, patched = _Run(array, False, code, progress, tuning), 0, bytearray()
     for stretch in array.stretches:
-        length = run.advance(stretch, stretch.cut(block))
-    return (bytes(code.view[:length]), log_loss(run.checkpoint)) if length < array.size else None
+        records: Buffer | bytes = stretch.cut(block)
+        if array.is_patched:
+            if not (mended := patches.mended(stretch.cut(block), array.forms)):
+                return None
+            records = mended[0]
+            patched += patches.write(block, stretch, mended[1])
+        length = run.advance(stretch, records)
+    head = pack_varint(len(patched)) + patched if patched else b""
+    if len(head) + length >= array.size:
+        return None
+    return head + code.view[:length], 8 * len(head) + log_loss(run.checkpoint)
 
 
 def decode(array: Array, code: bytes, block: Buffer, progress: Progress | None = None) -> None:
     """Write the array's stretches to their places in `block`."""
-    run = _Run(array, True, code, progress)
+    fields = FieldReader(code)
+    patched = FieldReader(bytes(fields.take(fields.varint()))) if array.is_patched else None
+    run = _Run(array, True, code[fields.position :], progress)
     for stretch in array.stretches:
-        run.advance(stretch, block.part(stretch.start, stretch.size))
+        run.advance(stretch, records := block.part(stretch.start, stretch.size))
+        if patched:
+            patches.apply(patched, records.view)
 
 
 def _table_sizes(size: int) -> tuple[int, int]:

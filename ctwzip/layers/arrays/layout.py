@@ -100,6 +100,7 @@ class Array(NamedTuple):
 
     forms: tuple[Form, ...]
     stretches: tuple[Stretch, ...]
+    is_patched: bool = False  # some items do not fit the forms
 
     @property
     def size(self) -> int:

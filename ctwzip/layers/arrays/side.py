@@ -9,6 +9,7 @@ from ctwzip.layers.arrays.layout import MAX_FIELDS, Array, Item, Layout, Stretch
 
 # A form's first byte holds its size less one, and then these.
 BIG_ENDIAN, KIND_SHIFT, HAS_HOLE, IS_NOISY = 1 << 3, 4, 1 << 6, 1 << 7
+IS_PATCHED = 1 << 7  # beside the number of fields
 WIDE_VARINT = 10
 
 
@@ -16,7 +17,7 @@ def write(arrays: list[tuple[Array, bytes]]) -> bytes:
     parts = []
     for array, code in arrays:
         parts += [
-            pack_varint(len(array.forms)),
+            pack_varint(len(array.forms) | IS_PATCHED * array.is_patched),
             *map(_write_form, array.forms),
             pack_varint(len(array.stretches)),
         ]
@@ -44,7 +45,8 @@ def read(side: bytes, size: int) -> list[tuple[Array, bytes]]:
     """Return the arrays of a block of `size` bytes. Every number that a kernel trusts is checked here."""
     reader, arrays, left = FieldReader(side), [], size
     while reader.position < len(side):
-        forms = _read_forms(reader)
+        head = reader.varint()
+        forms = _read_forms(reader, head & ~IS_PATCHED)
         items = tuple(Item(form.kind, form.size, bool(form.big_endian)) for form in forms)
         stretches, end = [], 0
         for _ in range(reader.varint()):
@@ -65,7 +67,9 @@ def read(side: bytes, size: int) -> list[tuple[Array, bytes]]:
         _require(
             len({bool(stretch.layout.row) for stretch in stretches}) == 1, "it has no one kind of stretch"
         )
-        arrays.append((Array(forms, tuple(stretches)), bytes(reader.take(reader.varint()))))
+        arrays.append(
+            (Array(forms, tuple(stretches), bool(head & IS_PATCHED)), bytes(reader.take(reader.varint())))
+        )
     pairs = itertools.pairwise(stretches_of(arrays))
     _require(all(first.end <= second.start for first, second in pairs), "two stretches overlap")
     return arrays
@@ -78,8 +82,8 @@ def stretches_of(arrays: list[tuple[Array, bytes]]) -> list[Stretch]:
     )
 
 
-def _read_forms(reader: FieldReader) -> tuple[Form, ...]:
-    count, forms, start = reader.varint(), [], 0
+def _read_forms(reader: FieldReader, count: int) -> tuple[Form, ...]:
+    forms, start = [], 0
     _require(1 <= count <= MAX_FIELDS, f"a record has {count} fields")
     for _ in range(count):
         head = reader.take(1)[0]

@@ -19,6 +19,7 @@ GAIN = 0.01  # a model spends so much more on a character than the bits that it 
 LONGEST_SEPARATOR, LONGEST_SPELLING = 64, 8
 SEPARATOR = re.compile(rb"""(?:\\[nrt]|&#x?[0-9ADad]{1,2};|[\s"',]){1,%d}""" % (LONGEST_SEPARATOR // 2))
 SHORTEST_FIRST_LINE = 32  # a shorter one is a word before the text, unless the next line is indented
+ARMOUR = b"-----"  # around the names in PEM
 FIRST_LINES = 4  # that are tried as the start
 FEWEST_CHARACTERS = 48  # different ones. Genes and proteins have fewer
 
@@ -138,9 +139,11 @@ class Base64(Spelling):
     def open(self, data: bytes, at: int, resumption: Resumption, limit: int, goes_on: bool) -> Opening:
         if resumption.state:
             return self.open_from(data, at, resumption.state, len(resumption.carry), limit, goes_on)
+        if (armour := data.rfind(ARMOUR, at, at + LONGEST_SEPARATOR)) >= 0:
+            at = armour + len(ARMOUR)
         run = self.RUN.match(data, at, at + SHORTEST)
         assert run is not None
-        sample = data[at : at + SHORTEST].partition(b"-----")[0] or data[at : at + SHORTEST].lstrip(b"-")
+        sample = data[at : at + SHORTEST].partition(ARMOUR)[0]
         plus, slash = max(
             self.SPELLINGS, key=lambda pair: sum(sample.count(each) * len(each) for each in pair)
         )

@@ -62,11 +62,11 @@ class TableSample:
         names = [name for name in options.wanted if not (name.isdecimal() and float(name) <= self.size)]
         first_rows = rows[: len(self.top) + 1]
         named = (row for row in first_rows if all(find_name(row.cells, name) for name in names))
-        named = (row for row in named if row is rows[0] or self._header or self._kinds(row) != {DATA})
+        named = (row for row in named if row is rows[0] or self._header or self.kinds(row) != {DATA})
         named = (row for row in named if len(row.cells) >= self._fewest)
         self.named = next(named, None) if names and self._header is not False else None
 
-    def _kinds(self, row: TableRow) -> set[str]:
+    def kinds(self, row: TableRow) -> set[str]:
         if row is self.rows[0] and not row.cells[0] and self.columns[0].is_index:
             return {WORD}  # pandas and R leave row labels unnamed
         copies = self._copies[tuple(row.cells)]
@@ -75,7 +75,7 @@ class TableSample:
 
     def _is_no_data(self, row: TableRow) -> bool:
         is_narrow = row.size < self.size or sum(map(bool, row.cells)) < self._fewest
-        return is_narrow or WORD in self._kinds(row) or self._kinds(row) == {RARE}
+        return is_narrow or WORD in self.kinds(row) or self.kinds(row) == {RARE}
 
     def header(self, is_csv: bool) -> TableRow | None:
         """Unless it was named, it is the first of the widest rows below any title that stands apart."""
@@ -85,7 +85,7 @@ class TableSample:
         rows = [row for row in self.top if row.line >= apart[-1] or self.is_double_spaced]
         rows = [row for row in rows if len(row.cells) >= self._fewest or row.size == self.size - 1]
         row = max(rows, key=lambda row: len(row.cells), default=self.body[0])
-        kinds, is_table = self._kinds(row), is_csv or self.size > 1
+        kinds, is_table = self.kinds(row), is_csv or self.size > 1
         if self._header or (DATA not in kinds and (WORD in kinds or (RARE in kinds and is_table))):
             return row
         is_unknown = is_table and not kinds and not MISSING.fullmatch(row.cells[0])

@@ -23,20 +23,24 @@ Lines: TypeAlias = list[str | None]  # None stands for one that is left out, so 
 MAX_LENGTH = 1 << 25  # in bytes and in symbols; the analysis keeps several numbers for each
 MAX_WRAPPINGS = 4
 ENDINGS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".ctw": "ctwzip"}
-COMPRESSED = {"gzip": b"\x1f\x8b\x08", "bz2": b"BZh.1AY", "lzma": b"\xfd7zXZ", "ctwzip": b"\xc3\xd4\xd7\xda"}
-WRAPPED = COMPRESSED | {"zip": b"PK\x03\x04", "npy": b"\x93NUMPY"}
+WRAPPED = {"gzip": b"\x1f\x8b\x08", "bz2": b"BZh.1AY", "lzma": b"\xfd7zXZ|]\0\0..\xff{8}"}
+WRAPPED |= {"ctwzip": b"\xc3\xd4\xd7\xda", "zip": b"PK\x03\x04", "npy": b"\x93NUMPY"}
 DAMAGE = (OSError, EOFError, ValueError, RuntimeError, MemoryError, zlib.error, lzma.LZMAError, CTWError)
 FOREIGN = {
     "a workbook (xlsx, xls or ods)": rb"PK\x03\x04.*(xl/workbook|spreadsheet)|\xd0\xcf\x11\xe0",
     "a zip file with several members": rb"PK\x03\x04",
     "a tar, 7z, RAR, zstd or LZ4 archive": rb".{257}ustar[\0 ]|7z\xbc\xaf|Rar!\x1a|\(\xb5/\xfd|\x04\x22M\x18",
-    "a Parquet, Arrow or Feather file": rb"PAR1\x15|ARROW1\0|FEA1",
+    "an lzip or Unix compress file": rb"LZIP\x01|\x1f\x9d[\x89-\x90]",
+    "a Parquet, Arrow, Feather, ORC or Avro file": rb"PAR1\x15|ARROW1\0|FEA1|ORC.*ORC.\Z|Obj\x01",
+    "a dBase or an older Stata file": rb"\x03.[\x01-\x0c][\x01-\x1f].{8}\0\0|[n-s][\x01\x02]\x01\0",
     "an HDF5, netCDF or MATLAB file": rb"\x89HDF|CDF[\x01\x02\x05]|MATLAB \d",
     "R data (rda or rds)": rb"RD[ABX][23]\n|X\n\0\0\0",
     "an SPSS, Stata or SAS file": rb"\$FL[23]@|<stata_dta>|\0{12}\xc2\xea\x81\x60|HEADER RECORD\*",
     "a pickle or an SQLite database": rb"\x80[\x02-\x05].*\.\Z|SQLite format 3",
     "a PDF or RTF document": rb"%PDF-|\{\\rtf",
     "a picture or a recording": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....W|fLaC\0|OggS\0|ID3[\2-\4]|MThd\0",
+    "a TIFF or MP4 file": rb"II\*\0|MM\0\*|\0\0\0.ftyp",
+    "a sequencer's trace or a 2bit genome": rb"ABIF\0|\.scf\0|C'A\x1a",
     "a SAM, BAM or VCF file": rb"@HD\tVN|BAM\x01|##fileformat=VCF",
     "a GenBank or EMBL record": rb"LOCUS  +\S|ID   \S[^\n]*;",
     "an alignment (Clustal, NEXUS or Stockholm)": rb"CLUSTAL |#NEXUS|# STOCKHOLM",

@@ -11,6 +11,7 @@ from ctwzip.theory.checks import Floats, Integers
 
 TOTAL = re.compile(r"(?i)((sub|grand )?totals?|summe?|gesamt|average|mean):?")
 PLACEHOLDER = re.compile(r"(?i)[-?.*_\N{EN DASH}\N{EM DASH}]+|n\.?/?a\.?|nan|null|none|missing|unknown|-999+")
+SURE_PLACEHOLDER = re.compile(r"(?i)\?+|n\.a\.|-999+")  # however common it is
 MIN_LENGTH, MAX_KINDS = 20, 1000  # with fewer cells, or more kinds, nothing is rare
 RARE, INFREQUENT = 0.01, 0.1  # shares of all the cells
 ALIKE = 0.75  # difflib's ratio for two letters swapped in four
@@ -31,7 +32,8 @@ def among_labels(labels: list[str], codes: Integers, heading: str | None) -> Ite
     keep_coming = (counts[codes[size // 10 : size - size // 10]] == 1).sum() > rare + 1
     common = [label for label, count in zip(labels, counts, strict=True) if count > rare]
     signs = {sign for label in common for sign in _signs(label)}
-    for code in np.flatnonzero((counts > 0) & (counts <= INFREQUENT * size) & (size >= MIN_LENGTH)).tolist():
+    most = np.where(list(map(bool, map(SURE_PLACEHOLDER.fullmatch, labels))), size, INFREQUENT * size)
+    for code in np.flatnonzero((counts > 0) & (counts <= most) & (size >= MIN_LENGTH)).tolist():
         label, count = labels[code], counts[code]
         if heading is not None and signs & {"a", "0"} and PLACEHOLDER.fullmatch(label):
             yield code, "which may stand for a missing value"
@@ -47,8 +49,9 @@ def among_labels(labels: list[str], codes: Integers, heading: str | None) -> Ite
 
 
 def _signs(label: str) -> set[str]:
-    """The kinds of character. In a word, a space or a dash is none; a lone letter's case is one."""
-    case = {f"upper: {label.isupper()}"} if len(label) == 1 and label.isalpha() else set()
+    """The kinds of character. In a word, a space or a dash is none; capitals and a lone letter are one."""
+    is_marked = label.isalpha() and (len(label) == 1 or label.isupper())
+    case = {f"lone: {len(label) == 1}, upper: {label.isupper()}"} if is_marked else set()
     return case | set(re.sub(r"\d", "0", re.sub(r"[^\W\d](?:[ -]|[^\W\d])*", "a", label)))
 
 

@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from ctwzip.sequences.header import MOST, TableRow, TableSample, find_name
+from ctwzip.sequences.header import DATA, MOST, TableRow, TableSample, find_name
 from ctwzip.sequences.options import ReadingOptions
 from ctwzip.sequences.sequence import SequenceError, listing, stray_line
 from ctwzip.sequences.sources import Lines
@@ -40,11 +40,18 @@ class Table:
                 cells = [cell.strip() for cell in row]
                 while len(cells) > 1 and not cells[-1]:
                     cells.pop()
+                if reader.line_num > line and self._joins_rows(line, reader.line_num, len(row)):
+                    raise csv.Error(f"one cell runs on to line {reader.line_num}, as --as-is allows")
                 if self._lines[line - 1] is not None:
                     yield TableRow(line, cells, len(row))
                 line = reader.line_num + 1
         except csv.Error as error:
             raise SequenceError(f"line {line} cannot be split; is a quote left open? ({error})") from None
+
+    def _joins_rows(self, first: int, last: int, size: int) -> bool:
+        """Whether a cell of several lines begins and ends in lines that are whole rows by themselves."""
+        counts = {str(self._lines[at - 1]).count(self.separator) for at in (first, last)}
+        return size > 1 and counts == {size - 1} and not self._options.as_is
 
     def _tidy(self, line: str) -> str:
         """Take out the padding that the csv module would trip over."""
@@ -76,7 +83,7 @@ class Table:
             self.names = ["", *self.names]
         self.width = max(sample.size, len(self.names))
         # Below the header, only an index can show that a row gives units rather than data.
-        units = [row.line for row in sample.top if row.line > line > 0 and not row.cells[0][:1].isdigit()]
+        units = [row.line for row in sample.top if row.line > line > 0 and DATA not in sample.kinds(row)]
         self.skipped = [row.line for row in sample.top if row.line < line]
         self.skipped += units[:1] if self.width > 1 and first.is_index else []
         self._top = max([line, *self.skipped])
@@ -133,7 +140,8 @@ class Table:
         if len(row.cells) > self.width or (is_checked and is_short):
             raise stray_line(row.line, f"does not fit the {self.width} columns: its cells number {row.size}")
         if is_checked and 0 not in places[: self._options.count] and not cell[:1].isdigit():
-            is_lone = first.counts[cell] <= 1 and not MISSING.fullmatch(cell) if cell else first.is_index
+            is_rare = first.counts[cell] <= (len(sample.rows) / 5 if first.is_index else 1)
+            is_lone = is_rare and not MISSING.fullmatch(cell) if cell else first.is_index
             is_total = TOTAL.fullmatch(cell) and first.counts[cell] < len(sample.rows) / 5
             is_word = not re.search(r"\d", cell) if first.has_figures else is_last and first.has_labels
             if is_total or (is_lone and is_word):

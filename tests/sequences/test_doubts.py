@@ -51,6 +51,27 @@ def test_rows_that_are_no_data(row, at, column):
     assert_is_stray(TABLE, row, at, column=column, label="day", ambiguous="drop")
 
 
+def test_subtotals_and_a_total_at_the_top():
+    assert_stops(
+        [*TABLE[:50], "Week,sun,2", *TABLE[50:99], "Week,sun,3", *TABLE[99:]], 51, "--skip", column="n"
+    )
+    assert_is_stray(["day,n", *rows(DAYS, COUNTS)], f"Total,{sum(COUNTS)}", 1, column="n", bins=3)
+
+
+def test_a_first_row_with_an_id_is_no_row_of_units():
+    lines = ["id,n", *rows((f"P{n}" for n in range(SIZE)), ["failed", *DIGITS[1:]])]
+    assert_stops(lines, 2, "--ambiguous", column="n")
+
+
+def test_two_stray_quotes_do_not_swallow_the_rows_between():
+    assert_stops([*TABLE[:50], '1,"sun,2', *TABLE[50:60], '1,sun",2', *TABLE[60:]], 51, "quote", column="n")
+    assert len(read([*TABLE, '2020-09-01,"sun,', 'later fog",2'], column="n").labels) == SIZE + 1
+
+
+def test_a_question_mark_among_words_stops_however_common():
+    assert_stops([word.replace("fog", "?") for word in ["sun", "fog", *WORDS]], 2, "--missing")
+
+
 def test_totals_with_no_index_beside_them():
     assert_is_stray(["sky,n", *rows(WORDS, DIGITS)], "All,3", SIZE + 1, column="n")
     assert_is_stray(["n", *COUNTS], sum(COUNTS), SIZE + 1, bins=3)
@@ -73,7 +94,10 @@ def test_what_is_plainly_around_a_sequence_is_left_out(lines):
 
 @pytest.mark.parametrize(
     ("cells", "stray"),
-    [(WORDS, each) for each in ["?", "-", "n.a.", "unknown", "rian", "12", "rain?", "Total", "x", "sun\0"]]
+    [
+        (WORDS, each)
+        for each in ["?", "-", "n.a.", "unknown", "rian", "12", "rain?", "Total", "x", "sun\0", "TBD"]
+    ]
     + [(DIGITS, each) for each in ["-999", "99", "2.5", "77", "-1"]],
 )
 def test_stray_cells(cells, stray):

@@ -7,6 +7,7 @@ from ctwzip.dictionary import Dictionary
 from ctwzip.errors import (
     CorruptError,
     CTWError,
+    DamageWarning,
     DictionaryError,
     LimitError,
     TruncatedError,
@@ -19,6 +20,7 @@ __all__ = [
     "CTWFile",
     "Compressor",
     "CorruptError",
+    "DamageWarning",
     "Decompressor",
     "Dictionary",
     "DictionaryError",

@@ -1,4 +1,4 @@
-"""The errors that ctwzip raises about data."""
+"""The errors and the warning that ctwzip raises about data."""
 
 
 class CTWError(Exception):
@@ -19,6 +19,10 @@ class UnsupportedError(CTWError):
 
 class LimitError(CTWError):
     """The work would take more than a limit allows."""
+
+
+class DamageWarning(UserWarning):
+    """The input is damaged, and its recovery records have given the right bytes."""
 
 
 class DictionaryError(CTWError):

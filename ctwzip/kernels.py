@@ -76,6 +76,15 @@ CORRECT = _set.add(f"{_DEFLATE}.corrector", "corrector")
 INFLATE = _set.add(f"{_DEFLATE}.search", "reader")
 FILTER_ROWS = _set.add("ctwzip.layers.png.kernels.filters", "converter")
 
+_set = _for("recovery records")
+_RECOVERY = "ctwzip.recovery.kernels"
+ABSORB_STRIPE, EVALUATE_SUMS = (_set.add(f"{_RECOVERY}.sums", name) for name in ("absorber", "evaluator"))
+CHECK_SHARDS = _set.add(f"{_RECOVERY}.checks", "checker")
+FILL_FIELD = _set.add(f"{_RECOVERY}.field", "tables")
+
+_set = _for("mending")
+LOCATE_ERRORS, SOLVE_ERRORS = (_set.add(f"{_RECOVERY}.solving", name) for name in ("locator", "solver"))
+
 CODE_TEXTBOOK = _for("the textbook model").add("ctwzip.methods.textbook.kernels.ctw", "textbook")
 
 _set = _for("context trees")

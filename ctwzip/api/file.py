@@ -13,16 +13,17 @@ from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
 from ctwzip.api.exiting import complete_at_exit
 from ctwzip.api.options import DecodeOptions, EncodeOptions, resolve_decoding, resolve_encoding
-from ctwzip.api.paths import Predecessor, has_private_position, source_of
+from ctwzip.api.paths import Predecessor, has_private_position, privately
 from ctwzip.api.sink import Sink
 from ctwzip.api.text import TextFile
 from ctwzip.buffers import as_bytes
-from ctwzip.container.source import Source, can_seek
+from ctwzip.container.source import can_seek
 from ctwzip.dictionary import largest_primer
 from ctwzip.pipeline.cursor import Cursor
 from ctwzip.pipeline.decoder import NO_END
 from ctwzip.pipeline.encoder import Encoder
 from ctwzip.policy.plan import refuse_if_hopeless
+from ctwzip.recovery.source import Mender, MendingSource
 from ctwzip.runtime.forking import notice_forks
 
 if TYPE_CHECKING:
@@ -58,7 +59,8 @@ class CTWFile(io.BufferedIOBase):
         if mode.startswith("r"):
             settings = resolve_decoding(_for_reading(options))
             path = self._open(filename, "r", "read")
-            self._cursor = Cursor(Source(self._file) if path is None else source_of(self._file), settings)
+            file = self._file if path is None else privately(self._file)
+            self._cursor = Cursor(MendingSource(file, Mender(settings.memlimit)), settings)
             if path is not None and has_private_position(self._file):
                 self._resting_position = self._file.tell()
         else:

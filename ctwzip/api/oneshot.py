@@ -15,10 +15,10 @@ from ctwzip.api.options import (
 )
 from ctwzip.buffers import as_bytes
 from ctwzip.container.reader import Reader
-from ctwzip.container.source import Source
 from ctwzip.pipeline.decoder import Decoder
 from ctwzip.pipeline.encoder import Encoder
 from ctwzip.policy.levels import DEFAULT_LEVEL
+from ctwzip.recovery.source import Mender, MendingSource
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -35,6 +35,7 @@ def compress(
     long: the bytes of earlier blocks that a block may copy from; by default 256 MiB.
     independent: no block copies from another. This is the default with `block_size` or `memory`.
     recompress: whether to open the deflate streams of zip, gzip, PDF and PNG files; by default from level 4.
+    recovery: the percent of recovery records to add, with which readers mend damage; by default none.
     model, depth: "textbook" is exact binary CTW, whose depth is in bits.
 
     The options of `decompress` apply too. Of those, only the dictionary changes the output, and a
@@ -61,5 +62,6 @@ def decompress(
     max_output = checked_integer(max_output, "max_output", 0)
     archive = io.BytesIO(data if isinstance(data, bytes) else as_bytes(data))
     output = io.BytesIO()
-    output.writelines(Decoder(Reader(Source(archive)), resolve_decoding(options)).read(max_output=max_output))
+    source = MendingSource(archive, Mender())
+    output.writelines(Decoder(Reader(source), resolve_decoding(options)).read(max_output=max_output))
     return output.getvalue()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import numbers
 import operator
 from typing import TYPE_CHECKING, Literal, TypedDict
 
@@ -41,6 +43,7 @@ class TuningOptions(DecodeOptions, total=False):
     independent: bool | None
     long: int | None
     recompress: bool | None
+    recovery: float | None
 
 
 class EncodeOptions(TuningOptions, total=False):
@@ -68,6 +71,7 @@ def resolve_encoding(options: EncodeOptions) -> tuple[Plan, Settings]:
         window=_integer(options, "long", 1, MAX_WINDOW),
         independent=_boolean(options, "independent"),
         recompress=_boolean(options, "recompress"),
+        recovery=_share(options.get("recovery")),
     )
     if wishes.window and wishes.independent:
         raise ValueError("long and independent exclude each other")
@@ -104,6 +108,17 @@ def _boolean(options: DecodeOptions, name: str) -> bool | None:
     if given not in (None, True, False):
         raise TypeError(f"{name} must be True or False, not {given!r}")
     return None if given is None else bool(given)
+
+
+def _share(percent: object) -> int:
+    """In hundredths of a percent, rounded up."""
+    if percent is None:
+        return 0
+    if isinstance(percent, bool) or not isinstance(percent, numbers.Real):
+        raise TypeError(f"recovery must be a number of percent, not {percent!r}")
+    if not 0 <= float(percent) <= 100:
+        raise ValueError(f"recovery must be from 0 to 100 percent, not {percent}")
+    return max(math.ceil(round(100 * float(percent), 3)), int(float(percent) > 0))
 
 
 def checked_integer(given: object, name: str, lowest: int, highest: int | None = None) -> int | None:

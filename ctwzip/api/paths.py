@@ -7,7 +7,7 @@ import stat
 import time
 from collections.abc import Iterator
 
-from ctwzip.container.source import Source
+from ctwzip.container.source import Readable, Source
 from ctwzip.errors import CorruptError, CTWError
 
 _OTHER_WRITER_SECONDS = 0.1  # an end that grows within this time is being appended by somebody else
@@ -36,8 +36,8 @@ class PrivatePosition:
         return self._position
 
 
-def source_of(file: io.FileIO) -> Source:
-    return Source(PrivatePosition(file) if has_private_position(file) else file)
+def privately(file: io.FileIO) -> Readable:
+    return PrivatePosition(file) if has_private_position(file) else file
 
 
 def has_private_position(file: io.FileIO) -> bool:
@@ -83,7 +83,7 @@ class Predecessor:
         from ctwzip.container.seek import streams_before
 
         file.seek(0)
-        return (stream.size for stream in streams_before(source_of(file), self._length))
+        return (stream.size for stream in streams_before(Source(privately(file)), self._length))
 
 
 def _is_regular(descriptor: int) -> bool:

@@ -28,6 +28,8 @@ from ctwzip.pipeline.encoder import Encoder
 if TYPE_CHECKING:
     from ctwzip.api.file import PathOrFile
 
+DEFAULT_RECOVERY = 2  # percent
+
 
 def pack(
     file: PathOrFile,
@@ -50,8 +52,10 @@ def pack(
     owner, group: names to record in place of the files' own. One that the system lacks is ignored.
     on_error: hears of each file that changes or cannot be read. By default that is raised.
 
-    The other options are those of `compress`.
+    The other options are those of `compress`, but `recovery` is 2 by default.
     """
+    if options.get("recovery") is None:
+        options["recovery"] = DEFAULT_RECOVERY
     plan, settings = resolve_encoding(options)
     exclusion = Exclusion(as_names(exclude))
     operands = [Operand(path, os.fsdecode(root or ""), exclusion) for path in as_names(paths)]

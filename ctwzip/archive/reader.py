@@ -22,6 +22,7 @@ from ctwzip.errors import CorruptError, LimitError
 from ctwzip.files.errors import Refusal
 from ctwzip.pipeline.cursor import Cursor
 from ctwzip.pipeline.decoder import Decoder, too_much_output
+from ctwzip.recovery.source import Mender, MendingSource
 from ctwzip.runtime.settings import DEFAULT_MEMLIMIT, Settings
 
 _SCANNED_PIECE_SIZE = 1 << 20
@@ -42,8 +43,10 @@ class MemberReader:
         settings: Settings,
         make_decoder: Callable[[Source], Decoder] | None = None,
         skip_lost_headers: bool = False,
+        mender: Mender | None = None,
     ) -> None:
         self._settings = settings
+        self._mender = mender or Mender(settings.memlimit)
         self._make_decoder = make_decoder or (lambda source: Decoder(Reader(source), settings))
         self._skip_lost_headers = skip_lost_headers
         self._resources = contextlib.ExitStack()
@@ -214,11 +217,11 @@ class MemberReader:
 
     def _source(self) -> Source:
         if self.seekable:
-            return Source(_View(self._file, self._origin))
+            return MendingSource(_View(self._file, self._origin), self._mender)
         if self._passed:
             raise io.UnsupportedOperation("the archive's file cannot seek, and has been read")
         self._passed = True
-        return Source(self._file)
+        return MendingSource(self._file, self._mender)
 
 
 class _View:

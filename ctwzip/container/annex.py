@@ -1,7 +1,7 @@
 """Find the annexes of a seekable archive: skippable records between a stream's last block and its end."""
 
-from ctwzip.container.records import Skippable, peek_payload, peek_record
-from ctwzip.container.seek import jump_to_last_magic, streams_before
+from ctwzip.container.records import Skippable, peek_payload
+from ctwzip.container.seek import record_before, streams_from_the_end
 from ctwzip.container.source import Source
 from ctwzip.errors import CTWError
 
@@ -11,16 +11,19 @@ def find_annexes(source: Source, purpose: int) -> list[tuple[bytes, range]] | No
 
     None means that a stream has none, or that damage hides it. Reading from the start reports such damage.
     """
-    found = []
     try:
-        source.jump_to_end()
-        for position, size, end in streams_before(source, source.position):
-            payload = end and _annex_before(source, position + (end.index_position or end.position), purpose)
-            if payload is None:
-                return None
-            found.append((payload, size))
+        return source.mending(lambda: _find_annexes(source, purpose))
     except CTWError:
         return None
+
+
+def _find_annexes(source: Source, purpose: int) -> list[tuple[bytes, range]] | None:
+    found = []
+    for position, size, end in streams_from_the_end(source):
+        payload = end and _annex_before(source, position + (end.index_position or end.position), purpose)
+        if payload is None:
+            return None
+        found.append((payload, size))
     annexes, offset = [], 0
     for payload, size in reversed(found):
         annexes.append((payload, range(offset, offset + size)))
@@ -30,9 +33,8 @@ def find_annexes(source: Source, purpose: int) -> list[tuple[bytes, range]] | No
 
 def _annex_before(source: Source, limit: int, purpose: int) -> bytes | None:
     while True:
-        jump_to_last_magic(source, limit)
-        record = peek_record(source)
-        if not isinstance(record.content, Skippable) or record.position + record.size != limit:
+        record = record_before(source, limit)
+        if not isinstance(record.content, Skippable):
             return None
         if record.content.purpose == purpose:
             return peek_payload(source, record.content.payload)

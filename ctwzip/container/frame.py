@@ -9,6 +9,7 @@ from ctwzip.errors import CorruptError, TruncatedError
 
 MAGIC = b"\xc3\xd4\xd7\xda"  # "CTWZ" with the top bits set: no text begins so, and no link holds such a byte
 CHECKSUM_SIZE = 4
+CRC_OF_A_RECORD = 0x2144DF1C  # as of any bytes that end in their own CRC
 MAX_BODY_SIZE = (1 << 27) + 64
 _MAX_LENGTH_SIZE = 4
 _LENGTH_START = len(MAGIC) + 1

@@ -9,6 +9,8 @@ _FEWEST_BLOCKS = 9  # a shorter stream is hopped through in as few reads
 
 _ENTRY = struct.Struct("<QQ")  # a block's offset in the original, and its record's position in the stream
 
+MAX_SIZE = MAX_ENTRIES * _ENTRY.size
+
 
 class IndexBuilder:
     """Lists every block until it is full, then every second one, and so on: its size is bounded."""

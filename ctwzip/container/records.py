@@ -8,6 +8,7 @@ from ctwzip.coding.varint import pack_varint, unpack_varint
 from ctwzip.container import version2
 from ctwzip.container.escape import LINK_SIZE, hide, reveal
 from ctwzip.container.frame import (
+    CHECKSUM_SIZE,
     MAGIC,
     Frame,
     damaged,
@@ -17,6 +18,7 @@ from ctwzip.container.frame import (
     truncated,
     verify_frame,
 )
+from ctwzip.container.groups import MAX_GROUP_SIZE, WHOLE_SHARE, Group, Shape
 from ctwzip.container.source import Source
 from ctwzip.container.steps import Sharing, Step
 from ctwzip.errors import CorruptError, LimitError, UnsupportedError
@@ -27,12 +29,20 @@ MAX_FIELDS_SIZE = 256  # of any record, beside its payload
 _MAX_LAYERED_PAYLOAD = 2 * MAX_BLOCK_SIZE - 1  # as far as a link reaches
 
 # A tag is three bits of version, three of kind, and two flags.
-WHOLE, START, BLOCK, SKIPPABLE, END, RECOVERY = (kind << 2 for kind in range(6))
+WHOLE, START, BLOCK, SKIPPABLE, END, RECOVERY, MARK = (kind << 2 for kind in range(7))
 HIDDEN, HAS_DICTIONARY = 1, 2
+_IS_FIRST, _IS_LAST = 1, 2  # the flags of a recovery record
 _KIND, _FLAGS = 0x1C, HIDDEN | HAS_DICTIONARY
 _ALLOWED_FLAGS = {(version, kind): _FLAGS for version in (1, 2, 3) for kind in (WHOLE, BLOCK)}
-_ALLOWED_FLAGS |= {(1, START): 0, (1, SKIPPABLE): HIDDEN, (1, END): 0}
+_ALLOWED_FLAGS |= {(1, START): 0, (1, SKIPPABLE): HIDDEN, (1, END): 0, (3, RECOVERY): _FLAGS, (3, MARK): 0}
 VERSION = 3  # the latest. A record has the earliest that knows it
+MARK_TAG, RECOVERY_TAGS = 3 << 5 | MARK, [3 << 5 | RECOVERY | flags for flags in range(4)]
+OPENING_TAGS = [  # an archive begins with one of these
+    version << 5 | kind | flags
+    for (version, kind), allowed in _ALLOWED_FLAGS.items()
+    for flags in range(allowed + 1)
+    if kind in (WHOLE, START, MARK)
+]
 _HAS_SHARING = 0x80  # beside the number of layers
 
 _DICTIONARY_ID_SIZE = 4
@@ -97,7 +107,22 @@ class End(NamedTuple):
     index_position: int  # likewise; 0 without an index
 
 
-Content: TypeAlias = Whole | Start | Block | Skippable | End
+class Mark(NamedTuple):
+    """Says that recovery records will follow."""
+
+    share: int
+
+
+class Recovery(NamedTuple):
+    group: Group
+    number: int  # within the group's set of records
+
+    def set_start(self, position: int) -> int:
+        """Where the group ends and its records begin, if this one lies at `position`."""
+        return position - self.number * self.group.shape.record_size
+
+
+Content: TypeAlias = Whole | Start | Block | Skippable | End | Mark | Recovery
 
 
 class Record(NamedTuple):
@@ -134,6 +159,28 @@ def pack_end(end: End) -> bytes:
     return pack_frame(1 << 5 | END, struct.pack("<II", end.stream, end.chain), *map(pack_varint, sizes))
 
 
+def pack_mark(share: int) -> bytes:
+    return pack_frame(MARK_TAG, struct.pack("<H", share))
+
+
+def pack_recovery(group: Group, number: int, payload: bytes) -> bytes:
+    """A link would change the record's size, so a mask hides the magic. No place rules out two masks."""
+    mask = 0
+    while MAGIC in (masked := _masked(payload, mask)):
+        mask += 1
+    tag = RECOVERY_TAGS[_IS_FIRST * group.is_first | _IS_LAST * group.is_last]
+    return pack_frame(tag, struct.pack("<HIIIB", *group[:3], number, mask), masked)
+
+
+def recovery_payload(record: bytes, shape: Shape) -> bytes:
+    masked = record[-CHECKSUM_SIZE - shape.payload_size - 1 : -CHECKSUM_SIZE]
+    return _masked(masked[1:], masked[0])
+
+
+def _masked(payload: bytes, mask: int) -> bytes:
+    return bytes(byte ^ mask for byte in payload) if mask else payload
+
+
 def _without_magic(payload: bytes) -> tuple[int, bytes]:
     return (HIDDEN, hide(payload)) if MAGIC in payload else (0, payload)
 
@@ -157,7 +204,7 @@ def _pack_coding(coding: Coding, payload: bytes) -> tuple[int, bytes, bytes]:
 def peek_record(source: Source) -> Record:
     """Check and parse the record that the source stands at, without moving."""
     frame = peek_frame(source)
-    has_fields_only = frame.tag >> 5 <= VERSION and frame.tag & _KIND in (START, BLOCK, END)
+    has_fields_only = frame.tag >> 5 <= VERSION and frame.tag & _KIND in (START, BLOCK, END, MARK)
     if has_fields_only and frame.body.stop - frame.body.start > MAX_FIELDS_SIZE:
         raise damaged(source.position, "a record is too long for its kind")
     checksum = verify_frame(source, frame)
@@ -190,14 +237,17 @@ def parse_content(source: Source, frame: Frame) -> Content:
         return Skippable(fields.integer(1), fields.rest())
     if kind == WHOLE:
         return Whole(*fields.coding(None))
+    if kind == RECOVERY:
+        return fields.recovery()
     content: Content
-    stream = fields.integer(4)
-    if kind == START:
-        content = Start(stream)
+    if kind == MARK:
+        content = Mark(fields.share())
+    elif kind == START:
+        content = Start(fields.integer(4))
     elif kind == END:
-        content = End(stream, fields.integer(4), fields.varint(), fields.varint(), fields.varint())
+        content = End(fields.integer(4), fields.integer(4), fields.varint(), fields.varint(), fields.varint())
     else:
-        chain, offset, length = fields.integer(4), fields.varint(), fields.varint()
+        stream, chain, offset, length = fields.integer(4), fields.integer(4), fields.varint(), fields.varint()
         payload = Payload(frame.size, frame.size + length, bool(flags & HIDDEN), fields.integer(4))
         content = Block(stream, chain, offset, *fields.coding(payload))
     fields.expect_end()
@@ -231,6 +281,23 @@ class _Fields:
 
     def rest(self) -> Payload:
         return Payload(self._at, self._frame.body.stop, bool(self._frame.tag & HIDDEN), None)
+
+    def share(self) -> int:
+        if not 0 < (share := self.integer(2)) <= WHOLE_SHARE:
+            raise damaged(self._position, "a share of recovery records is impossible")
+        return share
+
+    def recovery(self) -> Recovery:
+        is_first, is_last = bool(self._frame.tag & _IS_FIRST), bool(self._frame.tag & _IS_LAST)
+        group, number = (
+            Group(self.share(), self.integer(4), self.integer(4), is_first, is_last),
+            self.integer(4),
+        )
+        if 0 < group.size <= MAX_GROUP_SIZE:
+            shape = group.shape
+            if number < shape.records and self._frame.size == shape.record_size:
+                return Recovery(group, number)
+        raise damaged(self._position, "a recovery record does not fit its group")
 
     def coding(self, payload: Payload | None) -> tuple[Coding, Payload]:
         """Read the coding of a payload. None stands for the payload that follows these fields."""

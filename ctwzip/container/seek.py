@@ -8,7 +8,17 @@ from typing import NamedTuple
 from ctwzip.container import index
 from ctwzip.container.frame import MAGIC, damaged
 from ctwzip.container.reader import OpenStream, Reader
-from ctwzip.container.records import End, Skippable, Start, Whole, peek_payload, peek_record
+from ctwzip.container.records import (
+    End,
+    Mark,
+    Record,
+    Recovery,
+    Skippable,
+    Start,
+    Whole,
+    peek_payload,
+    peek_record,
+)
 from ctwzip.container.source import Source
 from ctwzip.errors import CTWError
 
@@ -43,8 +53,7 @@ class SeekTable:
         self._index = (0, b"")  # the last one used, after its position
         self._landmarks: list[_Landmark] = []
         try:
-            source.jump_to_end()
-            self._streams = list(streams_before(source, source.position))[::-1]
+            self._streams = source.mending(lambda: list(streams_from_the_end(source)))[::-1]
         except CTWError:
             self._streams = [_Stream(0, 0, None)]
         self._offsets = [0]
@@ -92,34 +101,56 @@ class SeekTable:
         return self._index[1]
 
 
+def streams_from_the_end(source: Source) -> Iterator[_Stream]:
+    source.jump_to_end()
+    return streams_before(source, source.position)
+
+
 def streams_before(source: Source, position: int) -> Iterator[_Stream]:
     """Yield the streams from the one that ends at `position` back to the first."""
+    record = record_before(source, position)
     while True:
-        stream = _stream_before(source, position)
+        stream = _stream_that_ends_in(source, record)
         yield stream
-        if not (position := stream.position):
+        position = stream.position
+        if position and isinstance((record := record_before(source, position)).content, Mark):
+            position = record.position
+            record = record_before(source, position) if position else record
+        if not position:
             return
 
 
-def _stream_before(source: Source, limit: int) -> _Stream:
-    jump_to_last_magic(source, limit)
-    record = peek_record(source)
+def _stream_that_ends_in(source: Source, record: Record) -> _Stream:
     last = record.content
-    if isinstance(last, Whole | End):
-        source.drop(record.size)
-        source.skip_zeros()
-    if source.position == limit:
-        if isinstance(last, Whole):
-            return _Stream(record.position, last.coding.size, None)
-        if isinstance(last, End) and last.index_position < last.position <= record.position:
-            position = record.position - last.position
-            source.jump(position)
-            if peek_record(source).content == Start(last.stream):
-                return _Stream(position, last.size, last)
-    raise damaged(limit, "no stream ends there")
+    if isinstance(last, Whole):
+        return _Stream(record.position, last.coding.size, None)
+    if isinstance(last, End) and last.index_position < last.position <= record.position:
+        position = record.position - last.position
+        source.jump(position)
+        if peek_record(source).content == Start(last.stream):
+            return _Stream(position, last.size, last)
+    raise damaged(record.position + record.size, "no stream ends there")
 
 
-def jump_to_last_magic(source: Source, limit: int) -> None:
+def record_before(source: Source, limit: int) -> Record:
+    """Return the last that is neither padding nor for recovery, and stand at it."""
+    while True:
+        _jump_to_last_magic(source, limit)
+        record = peek_record(source)
+        content = record.content
+        source.jump(record.position + record.size)
+        if source.position < limit:
+            source.skip_zeros()
+        is_cut = isinstance(content, Recovery) and content.number + 1 < content.group.shape.records
+        if source.position != limit or is_cut:
+            raise damaged(limit, "no record ends there")
+        if not isinstance(content, Recovery):
+            source.jump(record.position)
+            return record
+        limit = content.set_start(record.position)
+
+
+def _jump_to_last_magic(source: Source, limit: int) -> None:
     window = _FIRST_WINDOW
     while limit >= len(MAGIC):
         start = max(limit - window, 0)

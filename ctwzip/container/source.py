@@ -7,9 +7,12 @@ import os
 import stat
 import sys
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from ctwzip.container.waiting import while_starved
+from ctwzip.errors import CorruptError
+
+_Result = TypeVar("_Result")
 
 _SHORTEST_READ = 1 << 12
 _LONGEST_READ = 1 << 20  # so that memory follows the bytes that arrive, not the length that a header claims
@@ -43,11 +46,31 @@ class Source:
         self.buffer = bytearray()
         self.position = 0  # of the buffer's first byte, from where the file stood at first
         self.tend: Callable[[], bool] | None = None
+        self.has_records = False  # whether the archive is known to have recovery records
+        self.is_beyond_repair = False  # whether a failure, from now on, is one that they have not mended
         self._file = file
         self._origin, self.seekable = 0, False
         with contextlib.suppress(AttributeError, OSError):  # a file object may offer no more than `read`
             if file is not None and can_seek(file):
                 self._origin, self.seekable = file.tell(), True
+
+    def mend(self) -> bool:
+        """Hear that the bytes are damaged. Return whether they have changed, for a second try."""
+        return False
+
+    def mending(self, read: Callable[[], _Result]) -> _Result:
+        """Call `read`, and again if it meets damage that can be mended."""
+        while True:
+            try:
+                return read()
+            except CorruptError as error:
+                if self.mend():
+                    continue
+                if self.has_records and self.is_beyond_repair:
+                    error.args = (f"{error}; that is more than its recovery records can mend",)
+                elif self.has_records:
+                    error.args = (f"{error}; its recovery records may mend that, if it is read from a file",)
+                raise
 
     def fill(self, size: int) -> bool:
         """Try to hold `size` bytes. False means that the input has no more."""

@@ -5,7 +5,20 @@ import zlib
 
 from ctwzip.container import index
 from ctwzip.container.frame import CHECKSUM_SIZE
-from ctwzip.container.records import Coding, End, pack_block, pack_end, pack_skippable, pack_start
+from ctwzip.container.records import (
+    MAX_FIELDS_SIZE,
+    Block,
+    Coding,
+    End,
+    Record,
+    Start,
+    pack_block,
+    pack_end,
+    pack_skippable,
+    pack_start,
+)
+
+MAX_ENDING_SIZE = index.MAX_SIZE + 2 * MAX_FIELDS_SIZE
 
 
 class StreamWriter:
@@ -31,6 +44,20 @@ class StreamWriter:
         record = pack_skippable(purpose, payload)
         self._position += len(record)
         return record
+
+    def pass_over(self, size: int) -> None:
+        """Count bytes that another has put into the stream."""
+        self._position += size if self._position else 0
+
+    def adopt(self, record: Record) -> None:
+        """Count a record that is copied as it stands."""
+        content = record.content
+        if isinstance(content, Block):
+            self._index.add(self._offset, self._position)
+            self._offset += content.coding.size
+        if isinstance(content, Start | Block):
+            self._stream, self._chain = content.stream, record.checksum
+        self._position += record.size
 
     def end(self) -> bytes:
         entries = self._index.pack()

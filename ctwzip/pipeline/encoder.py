@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Protocol
 
 from ctwzip import layers
-from ctwzip.container.records import pack_whole
+from ctwzip.container.records import MAX_FIELDS_SIZE, pack_whole
 from ctwzip.container.steps import ARRAYS, Step
-from ctwzip.container.writer import StreamWriter
+from ctwzip.container.writer import MAX_ENDING_SIZE, StreamWriter
 from ctwzip.dictionary import largest_primer
 from ctwzip.layers.base import Items
 from ctwzip.native.chunked import Progress
@@ -16,6 +16,7 @@ from ctwzip.pipeline.splitter import Splitter
 from ctwzip.policy import methods as choice
 from ctwzip.policy.plan import Plan
 from ctwzip.policy.unwrapping import Opened
+from ctwzip.recovery.protector import Protector
 from ctwzip.runtime.pool import Cost, Pool
 from ctwzip.runtime.resources import usable_memory
 from ctwzip.runtime.settings import Settings
@@ -56,7 +57,8 @@ class Encoder:
         self._keeps_complete = False
         self._plan = plan
         self._settings = settings
-        self._emit = emit
+        self.protector = Protector(plan.recovery, emit)
+        self._emit = self.protector.write
         self._verify = verify
         self._pool: Pool[None, CodedBlock] = Pool(settings, progress)
         self._annex = annex
@@ -150,8 +152,11 @@ class Encoder:
                 self._emit_block()
             if self._writer is not None:
                 if self._annex and annexed:
+                    self._writer.pass_over(self.protector.make_room(len(annexed) + MAX_FIELDS_SIZE))
                     self._emit(self._writer.skippable(self._annex.purpose, annexed))
+                self._writer.pass_over(self.protector.make_room(MAX_ENDING_SIZE))
                 self._emit(self._writer.end())
+            self.protector.finish()
             self._writer = self._annex = None
         except BaseException:
             self.abandon()
@@ -193,6 +198,7 @@ class Encoder:
         if self._writer is None:
             self._emit(pack_whole(coding, payload))
         else:
+            self._writer.pass_over(self.protector.make_room(len(payload) + 2 * MAX_FIELDS_SIZE))
             for piece in self._writer.block(coding, payload):
                 self._emit(piece)
 

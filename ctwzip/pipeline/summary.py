@@ -20,6 +20,7 @@ class Summary(NamedTuple):
         int  # by the most demanding block and those it copies from, apart from what a dictionary adds
     )
     dictionaries: list[str]
+    recovery: float  # percent; the least, if archives with recovery records were joined
 
 
 def summarise(source: Source, *, check_payloads: bool = False, progress: Progress | None = None) -> Summary:
@@ -41,4 +42,13 @@ def summarise(source: Source, *, check_payloads: bool = False, progress: Progres
         if progress is not None:
             progress(header.record.size)
     names = list(dict.fromkeys(methods.method_of(recipe).describe(recipe.parameter) for recipe in recipes))
-    return Summary(source.position, reader.offset, reader.streams, blocks, names, memory, list(dictionaries))
+    return Summary(
+        source.position,
+        reader.offset,
+        reader.streams,
+        blocks,
+        names,
+        memory,
+        list(dictionaries),
+        min(reader.shares, default=0) / 100,
+    )

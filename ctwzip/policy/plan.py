@@ -41,7 +41,7 @@ class Wishes(NamedTuple):
     window: int | None = None
     independent: bool | None = None
     recompress: bool | None = None
-    recovery: float = 0
+    recovery: int = 0
 
 
 class Plan(NamedTuple):
@@ -58,7 +58,7 @@ class Plan(NamedTuple):
     most_inflated: int = 0  # of the dictionary's streams
     models_arrays: bool = False
     level: int = levels.DEFAULT_LEVEL
-    recovery: float = 0  # percent
+    recovery: int = 0  # the share of recovery records, in hundredths of a percent
 
     def buffers(self, size: int, plain_size: int, is_opened: bool) -> int:
         """Bound what a block with copies needs if it is only stored."""

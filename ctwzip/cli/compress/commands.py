@@ -29,7 +29,7 @@ def _command(action: Action, text: str, own: list[click.Option], *lines: str) ->
 compress = _command(
     "compress",
     "Compress each FILE to FILE.ctw, and keep it.",
-    [*options.WRITING, *options.COMPRESSING, *options.CODING],
+    [*options.WRITING, *options.COMPRESSING, options.RECOVERY, *options.CODING],
     "ctwzip compress -v book1",
     "ctwzip compress -9 --rm *.log",
     "ctwzip compress --model textbook --depth 24 -v book1",

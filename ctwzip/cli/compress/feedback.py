@@ -7,6 +7,7 @@ from ctwzip.container.reader import Reader
 from ctwzip.container.source import Source
 from ctwzip.native import loader
 from ctwzip.pipeline.decoder import Decoder
+from ctwzip.recovery.source import Mender
 from ctwzip.runtime.settings import Settings
 
 
@@ -17,6 +18,9 @@ class Feedback:
         self._settings = settings
         self._interactive = on_terminal() and not request.quiet
         self._bar = ProgressBar(name, total)
+        # Not even -q hides damage. Two commands tell of it once they know whether all can be mended.
+        waits = request.action in ("test", "repair")
+        self.mender = Mender(settings.memlimit, lambda line: None if waits else self.say(f"{name}: {line}"))
         self.progress = self._bar.advance if self._interactive else None
         loader.announce = self._bar.say if self._interactive else lambda _: None
 

@@ -46,13 +46,15 @@ def _ratio(summary: Summary) -> float | None:
 
 def _row(name: str, summary: Summary) -> tuple[str, ...]:
     ratio = _ratio(summary)
+    dictionaries = [f"dictionary {name}" for name in summary.dictionaries]
+    recovery = [f"recovery {summary.recovery:g}%"] * bool(summary.recovery)
     return (
         str(summary.compressed_size),
         str(summary.original_size),
         "-" if ratio is None else f"{ratio:.3f}",
         str(summary.blocks),
         format_need(summary.memory_needed),
-        "; ".join([*summary.methods, *(f"dictionary {name}" for name in summary.dictionaries)]),
+        "; ".join([*summary.methods, *dictionaries, *recovery]),
         name,
     )
 
@@ -66,4 +68,5 @@ def _total(summaries: list[Summary]) -> Summary:
         methods=[],
         memory_needed=max(summary.memory_needed for summary in summaries),
         dictionaries=[],
+        recovery=0,
     )

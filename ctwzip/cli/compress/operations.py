@@ -9,12 +9,14 @@ from ctwzip.cli.compress.request import Request
 from ctwzip.container.frame import MAGIC, shared_with_magic
 from ctwzip.container.source import Source
 from ctwzip.container.waiting import while_starved
+from ctwzip.errors import CorruptError
 from ctwzip.files.channel import Channel
 from ctwzip.files.outputs import NewFile
 from ctwzip.pipeline.decoder import NO_END, too_much_output
 from ctwzip.pipeline.encoder import Encoder
 from ctwzip.pipeline.summary import Summary, summarise
 from ctwzip.policy.plan import Plan
+from ctwzip.recovery.source import MendingSource
 from ctwzip.runtime.settings import Settings
 
 _READ_SIZE = 1 << 20
@@ -47,16 +49,18 @@ def compress(
     rate = f", {8 * written / size:.3f} bits/byte" if size else ""
     plural = "" if encoder.streams == 1 else "s"
     opened = f", {encoder.streams} deflate stream{plural} opened" if encoder.streams else ""
+    added = encoder.protector.added
+    recovery = f", recovery {added}" if added else ""
     return (
         f"{size} -> {written} bytes{rate} (log loss {encoder.log_loss / 8:.1f} bytes, "
-        f"coded {encoder.payload_size}, container {written - encoder.payload_size}){opened}"
+        f"coded {encoder.payload_size}, container {written - encoder.payload_size - added}{recovery}){opened}"
     )
 
 
 def _is_plain(source: Source) -> bool:
     """An archive with one byte of its magic hurt is still an archive."""
     source.fill(len(MAGIC))
-    return shared_with_magic(source.buffer) < len(MAGIC) - 1
+    return shared_with_magic(source.buffer) < len(MAGIC) - 1 and not (source.seekable and source.mend())
 
 
 class Operation:
@@ -73,6 +77,9 @@ class Operation:
     def close(self) -> None:
         self.feedback.close()
 
+    def _open(self) -> Source:
+        return MendingSource(self._source, self.feedback.mender)
+
     def compress(self, plan: Plan, target: Channel) -> None:
         chunks = iter(lambda: self._source.read(_READ_SIZE), b"")
         pipe = None if self._source.is_regular else self._source
@@ -81,7 +88,7 @@ class Operation:
     def decompress(self, target: Channel, or_copy: bool) -> None:
         """With `or_copy`, an input that is no archive passes through, as with `gzip -dcf`."""
         span = range(NO_END) if self._request.span is None else self._request.span
-        source = Source(self._source)
+        source = self._open()
         if or_copy and self._request.span is None and _is_plain(source):
             blocks = self._unchanged(source)
         else:
@@ -114,7 +121,7 @@ class Operation:
             self.feedback.say(f"{self._source.name}: {line}")
 
         output = Output(target.write, target.overwrite if isinstance(target, NewFile) else None)
-        source = Source(self._source)
+        source = self._open()
         salvage(
             source,
             self._settings,
@@ -126,10 +133,10 @@ class Operation:
         for gap in output.lost:
             note(f"lost bytes {gap.start}:{gap.stop} ({len(gap)} bytes), filled with zeros")
         self.report = f"{target.transferred - sum(map(len, output.lost))} bytes recovered"
-        return intact
+        return intact and not self.feedback.mender.extent
 
     def test(self) -> None:
-        source, limit = Source(self._source), self._request.max_output
+        source, limit = self._open(), self._request.max_output
         if limit is not None and source.seekable:  # the member reader below knows of no limit
             self._check_size(summarise(source))
             source.jump(0)
@@ -138,12 +145,16 @@ class Operation:
         elif source.seekable and self._has_member_index(source):
             from ctwzip.archive.reader import MemberReader
 
-            reader = MemberReader(self._source, self._settings, self.feedback.decoder)
+            reader = MemberReader(
+                self._source, self._settings, self.feedback.decoder, mender=self.feedback.mender
+            )
             collections.deque(reader.scan(), maxlen=0)  # holds the index against the tar
         else:
             collections.deque(
                 self.feedback.decoder(source).read(max_output=limit), maxlen=0
             )  # keeps no block
+        if extent := self.feedback.mender.extent:
+            raise CorruptError(f"damaged, but 'ctwzip repair' can mend it ({extent})")
         self.report = "OK"
 
     def _check_size(self, summary: Summary) -> None:
@@ -158,4 +169,4 @@ class Operation:
         return found
 
     def summarise(self) -> Summary:
-        return summarise(Source(self._source))
+        return summarise(self._open())

@@ -1,5 +1,6 @@
 """The options of the commands that work on archives. Each is named after its field of a Request."""
 
+import re
 from typing import Any
 
 import click
@@ -26,6 +27,20 @@ class ByteRange(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         if stop < start:
             self.fail(f"'{value}' ends before it starts.", param, ctx)
         return range(start, stop)
+
+
+class Percent(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    name = "percent"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number = str(value).removesuffix("%")
+        if not re.fullmatch(r"\d+\.?\d*|\.\d+", number, re.ASCII) or float(number) > 100:
+            self.fail(f"'{value}' is not a share from 0 to 100%, such as 2%, 5 or 0.5.", param, ctx)
+        return float(number)
+
+
+def recovery(text: str, default: float | None = None) -> click.Option:
+    return click.Option(["--recovery"], type=Percent(), default=default, help=text)
 
 
 def _level(level: int) -> click.Option:
@@ -109,6 +124,7 @@ COMPRESSING = [
     ),
     flag("--verify", help="Decode each block before it is written."),
 ]
+RECOVERY = recovery("Add recovery records, with which damage is mended; by default none.")
 DECOMPRESSING = [
     click.Option(
         ["--range", "span"], type=ByteRange(), help="Restore only these bytes, to -o or standard output."

@@ -7,7 +7,7 @@ import click
 
 from ctwzip.files.inputs import STANDARD
 
-Action: TypeAlias = Literal["compress", "decompress", "test", "list"]
+Action: TypeAlias = Literal["compress", "decompress", "test", "list", "repair", "unpack"]
 SUFFIX = ".ctw"
 
 
@@ -31,6 +31,7 @@ class Request(NamedTuple):
     independent: bool = False
     long: int | None = None
     recompress: bool | None = None
+    recovery: float | None = None
     verify: bool = False
     dictionary: str | None = None
     threads: int | None = None
@@ -78,7 +79,10 @@ class Request(NamedTuple):
                 not self.suffix or os.path.basename(self.suffix) != self.suffix,
                 "-S needs a suffix, with no slash",
             ),
-            (not self.writes and (named or self.rm), "-o and --rm need an output; -t and -l make none"),
+            (
+                self.action in ("test", "list") and (named or self.rm),
+                "-o and --rm need an output; -t and -l make none",
+            ),
             (partial and self.action != "decompress", "--salvage and --range need -d"),
             (partial and self.removes, "--rm cannot go with --salvage or --range, which restore only a part"),
             (self.salvage and self.span is not None, "--salvage and --range exclude each other"),

@@ -75,7 +75,7 @@ class Task(abc.ABC):
 
     def _check_terminal(self, target: Channel, feedback: Feedback) -> None:
         if is_terminal(target.descriptor):
-            if self._compressing and not self._request.force:
+            if self._request.action in ("compress", "repair") and not self._request.force:
                 raise Refusal("compressed data is not written to a terminal without -f; see --help")
             feedback.close()  # a bar would tear the text
 
@@ -94,6 +94,7 @@ class Task(abc.ABC):
                 "independent": request.independent or None,
                 "long": request.long,
                 "recompress": request.recompress,
+                "recovery": request.recovery,
             }
         )
         if request.scheduler is not None and request.runs_models:

@@ -43,7 +43,9 @@ class MemberBatch(Batch):
                 feedback.close()  # a bar would tear the text
             with (
                 contextlib.closing(feedback),
-                contextlib.closing(MemberReader(source, self._settings, feedback.decoder)) as reader,
+                contextlib.closing(
+                    MemberReader(source, self._settings, feedback.decoder, mender=feedback.mender)
+                ) as reader,
             ):
                 self._members.add(source.name, reader.members())
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ctwzip.archive.packing import Packer
+from ctwzip.archive.packing import DEFAULT_RECOVERY, Packer
 from ctwzip.archive.patterns import unquoted
 from ctwzip.archive.tree import Operand, refuse_all_excluded
 from ctwzip.cli.compress import operations, options
@@ -113,6 +113,7 @@ pack = OrderedCommand(
         options.QUIET,
         flag("-v", "--verbose", help="Name each member."),
         *options.COMPRESSING,
+        options.recovery(f"The share of recovery records; by default {DEFAULT_RECOVERY}%.", DEFAULT_RECOVERY),
         *options.CODING,
     ],
     help="Pack files and folders into one compressed tar.\n\nWithout -o, one PATH goes to PATH.tar.ctw.",

@@ -26,8 +26,7 @@ class UnpackTask(MembersTask):
     def __init__(
         self, archive: str, words: Words, strip_components: int, trust: bool, to_stdout: bool, **given: Any
     ) -> None:
-        # The archive is only read, as by `test`, so a link to it is followed.
-        super().__init__(Request("test", (archive,), **given))
+        super().__init__(Request("unpack", (archive,), **given))
         words.remove(("name", archive))
         is_everything = not any(kind in ("name", "files_from") for kind, _ in words)
         words = with_lists_read(words, stdin_is_taken=archive == STANDARD)
@@ -47,7 +46,9 @@ class UnpackTask(MembersTask):
             total = source.status.st_size if source.seekable() and self._choice.is_everything else None
             with (
                 contextlib.closing(Feedback(self._request, self._settings, source.name, total)) as feedback,
-                contextlib.closing(MemberReader(source, self._settings, feedback.decoder)) as reader,
+                contextlib.closing(
+                    MemberReader(source, self._settings, feedback.decoder, mender=feedback.mender)
+                ) as reader,
             ):
                 self._say = feedback.say
                 self._unpack(reader, [source.status, *self._protected], feedback)

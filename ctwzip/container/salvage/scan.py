@@ -9,6 +9,7 @@ from ctwzip.container.records import (
     Block,
     End,
     Record,
+    Recovery,
     Whole,
     parse_content,
     peek_payload,
@@ -35,6 +36,8 @@ def find_records(source: Source) -> Iterator[Found | Damage]:
     while source.fill(1):
         start = source.position
         found = _peek(source)
+        if not _is_intact(found) and source.mend():
+            continue
         if found is None and (found := _peek_with_magic_mended(source)):
             yield Damage(range(start, start + len(MAGIC)), None)
         if found is None:
@@ -48,8 +51,14 @@ def find_records(source: Source) -> Iterator[Found | Damage]:
                 yield _skip_damage(source)
         else:
             source.drop(found.record.size)
-            if isinstance(content, Whole | End):
+            if isinstance(content, Whole | End | Recovery):
                 source.skip_zeros()
+
+
+def _is_intact(found: Found | None) -> bool:
+    return found is not None and (
+        found.payload is not None or not isinstance(found.record.content, Whole | Block)
+    )
 
 
 def _peek(source: Source) -> Found | None:

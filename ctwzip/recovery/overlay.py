@@ -1,0 +1,35 @@
+"""The right bytes for the damaged parts of a file, which stays as it is."""
+
+import bisect
+
+
+class Overlay:
+    def __init__(self) -> None:
+        self._starts: list[int] = []
+        self._patches: list[bytes] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._patches)
+
+    @property
+    def stop(self) -> int:
+        """It lies past the file's end if that was cut off."""
+        return self._starts[-1] + len(self._patches[-1]) if self else 0
+
+    def add(self, start: int, patch: bytes) -> None:
+        """Patches must not overlap."""
+        number = bisect.bisect(self._starts, start)
+        self._starts.insert(number, start)
+        self._patches.insert(number, patch)
+
+    def over(self, start: int, data: bytes | bytearray) -> bytes:
+        """Return the right bytes in place of these, which were read at `start`."""
+        mended, stop = bytearray(data), start + len(data)
+        for number in range(
+            max(bisect.bisect(self._starts, start) - 1, 0), bisect.bisect(self._starts, stop)
+        ):
+            at = self._starts[number]
+            part = self._patches[number][max(start - at, 0) : stop - at]
+            first = max(at - start, 0)
+            mended[first : first + len(part)] = part
+        return bytes(mended)

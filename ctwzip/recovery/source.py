@@ -1,0 +1,118 @@
+"""A source that mends its archive once a checksum has failed. Until then it costs nothing."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ctwzip.container.foreign import foreign_format
+from ctwzip.container.frame import MAGIC
+from ctwzip.container.records import MARK_TAG
+from ctwzip.container.source import Readable, Source
+from ctwzip.errors import DamageWarning
+from ctwzip.sizes import format_size
+
+if TYPE_CHECKING:
+    from ctwzip.recovery.mending import Mending
+
+PIPE_MEMORY = 64 << 20
+_MEMLIMIT_SHARE = 4
+_MARK = MAGIC + bytes([MARK_TAG])
+
+
+def _warn(line: str) -> None:
+    warnings.warn(f"the archive is {line}", DamageWarning, stacklevel=2)
+
+
+class Mender:
+    """What all the sources of one archive share. `tell` hears if something was mended."""
+
+    def __init__(self, memlimit: int | None = None, tell: Callable[[str], object] = _warn) -> None:
+        self.pipe_memory = min(PIPE_MEMORY, memlimit // _MEMLIMIT_SHARE) if memlimit else PIPE_MEMORY
+        self.mending: Mending | None = None
+        self._tell = tell
+
+    def examine(self, read: Callable[[int, int], bytes], length: int) -> None:
+        from ctwzip.recovery.mending import Mending
+
+        self.mending = Mending(read, length)
+        if self.extent:
+            self._tell(
+                f"damaged, and was mended as it was read ({self.extent}); 'ctwzip repair' mends the file"
+            )
+
+    @property
+    def extent(self) -> str | None:
+        """What was mended, if anything, in words."""
+        if self.mending is None or not self.mending.overlay:
+            return None
+        margin = min(self.mending.margins)
+        left = f"a margin of {format_size(margin)} is left" if margin else "no margin is left"
+        return f"{format_size(self.mending.damage)} rebuilt, {left}"
+
+
+class MendingSource(Source):
+    """Of a pipe that begins with a mark, it keeps what has gone by, up to a limit."""
+
+    def __init__(self, file: Readable, mender: Mender) -> None:
+        super().__init__(file)
+        self._mender = mender
+        self._history = None if self.seekable else bytearray()
+        self._has_tried = False
+
+    def mend(self) -> bool:
+        if self._has_tried:
+            return False
+        if self._mender.mending is None:
+            self._examine_file() if self.seekable else self._examine_pipe()
+        self._has_tried = True
+        if (mending := self._mender.mending) is None:
+            return False
+        self.has_records |= mending.has_records
+        self.is_beyond_repair |= self.seekable
+        self.buffer[:] = mending.overlay.over(self.position, self.buffer)
+        return bool(mending.overlay)
+
+    def jump_to_end(self) -> None:
+        super().jump_to_end()
+        if (mending := self._mender.mending) and mending.overlay.stop > self.position:
+            self.jump(mending.overlay.stop)
+
+    def _examine_file(self) -> None:
+        def read(position: int, size: int) -> bytes:
+            self.jump(position)
+            self.fill(size)
+            return self.copy(0, size)
+
+        position = self.position
+        try:
+            self.jump_to_end()
+            self._mender.examine(read, self.position)
+        finally:
+            self.jump(position)
+
+    def _examine_pipe(self) -> None:
+        history, tend = self._history, self.tend
+        # An unprotected archive's error must not wait for the pipe's end.
+        if history is None or foreign_format(history) or (self.position and not history.startswith(_MARK)):
+            return
+        try:
+            self.tend = None
+            self.is_beyond_repair = not self.fill(self._mender.pipe_memory - self.position)
+        finally:
+            self.tend = tend
+        self._history = None
+        self._mender.examine(lambda position, size: bytes(history[position : position + size]), len(history))
+
+    def _read(self, file: Readable, size: int) -> bytes | None:
+        chunk, at = super()._read(file, size), self.position + len(self.buffer)
+        if chunk is None:
+            return None
+        if (history := self._history) is not None:
+            history += chunk
+            if at > self._mender.pipe_memory or (self.position and not history.startswith(_MARK)):
+                self._history = None
+        if (mending := self._mender.mending) and mending.overlay:
+            return mending.overlay.over(at, chunk or bytes(max(min(size, mending.overlay.stop - at), 0)))
+        return chunk

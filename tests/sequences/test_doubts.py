@@ -64,7 +64,7 @@ def test_a_first_row_with_an_id_is_no_row_of_units():
 
 
 def test_two_stray_quotes_do_not_swallow_the_rows_between():
-    assert_stops([*TABLE[:50], '1,"sun,2', *TABLE[50:60], '1,sun",2', *TABLE[60:]], 51, "quote", column="n")
+    assert_stops([*TABLE[:50], '1,"sun,2', *TABLE[50:60], '1,sun",2', *TABLE[60:]], 51, "--as-is", column="n")
     assert len(read([*TABLE, '2020-09-01,"sun,', 'later fog",2'], column="n").labels) == SIZE + 1
 
 

@@ -201,6 +201,7 @@ def saved(save, *arrays):
 def test_what_one_library_call_opens_is_read_under_any_name():
     text, array = "\n".join(DIGITS).encode(), np.array(list(DIGITS), int)
     packed = [module.compress(text) for module in (gzip, bz2, lzma)]
+    packed.append(lzma.compress(text, lzma.FORMAT_ALONE))
     arrays = [saved(np.save, array), saved(np.save, array.astype("f4")), saved(np.savez_compressed, array)]
     for data in [*packed, zipped(only=packed[0]), *arrays]:
         assert read(data).labels == list(DIGITS)
@@ -219,11 +220,14 @@ def test_what_one_library_call_opens_is_read_under_any_name():
         (pickle.dumps(EVENTS), "pickle"),
         (gzip.compress(b"RDX3\nX\n\0\0\0\3"), "R data"),
         (b"PAR1\x15\4\x15", "Parquet"),
+        (b"r\2\1\0\2\0\xc8\0\0\0", "Stata"),
+        (b"II*\0\x08\0\0\0", "TIFF"),
+        (b"LZIP\1\x0c\0", "lzip"),
         (json.dumps({"events": EVENTS}), "JSON"),
         (f"LOCUS       X 150 bp\nORIGIN\n{BASES}\n//\n", "GenBank"),
         (DIGITS.encode("utf-16-be"), "--encoding utf-16-be"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_other_formats_are_refused_by_name(data, name):
     with pytest.raises(SequenceError, match=name):

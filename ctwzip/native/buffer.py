@@ -14,12 +14,21 @@ PAGE = mmap.PAGESIZE
 _WINDOWS_OUT_OF_MEMORY = (8, 1450, 1455)  # not enough memory, resources, or paging file
 
 if sys.platform == "win32":
-    _NO_ACCESS, _RUNNABLE = 0x01, 0x20
-    _virtual_protect = ctypes.WinDLL("kernel32").VirtualProtect
+    _NO_ACCESS, _WRITABLE, _RUNNABLE, _COMMITTED = 0x01, 0x04, 0x20, 0x3000
+    _system = ctypes.WinDLL("kernel32")
+    _virtual_alloc, _virtual_protect = _system.VirtualAlloc, _system.VirtualProtect
+    _virtual_alloc.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint32, ctypes.c_uint32]
+    _virtual_alloc.restype = ctypes.c_void_p
     _virtual_protect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint32, ctypes.c_void_p]
 
     def _protect(address: int, size: int, rights: int) -> bool:
         return bool(_virtual_protect(address, size, rights, ctypes.byref(ctypes.c_uint32())))
+
+    def _lasting_pages(size: int) -> int:
+        """Windows never lets the memory of an `mmap` be run."""
+        if not (address := _virtual_alloc(None, size, _COMMITTED, _WRITABLE)):
+            raise MemoryError(f"cannot allocate {size} bytes")
+        return int(address)
 
 else:
     _NO_ACCESS, _RUNNABLE = 0, mmap.PROT_READ | mmap.PROT_EXEC
@@ -28,6 +37,11 @@ else:
 
     def _protect(address: int, size: int, rights: int) -> bool:
         return not _mprotect(address, size, rights)
+
+    def _lasting_pages(size: int) -> int:
+        buffer = Buffer(size + -size % PAGE)
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(buffer))
+        return buffer.address
 
 
 def _map(size: int) -> mmap.mmap:
@@ -82,9 +96,10 @@ class Buffer:
         return len(self.view)
 
 
-def executable(code: bytes) -> Buffer:
-    """Put machine code at the start of a page, where it can be run and no longer be changed."""
-    buffer = Buffer.holding(code, room=-len(code) % PAGE)
-    if not _protect(buffer.address, len(buffer), _RUNNABLE):
+def executable(code: bytes) -> int:
+    """Put machine code at the start of a page, where it can be run, and neither changed nor freed."""
+    address = _lasting_pages(len(code))
+    ctypes.memmove(address, code, len(code))
+    if not _protect(address, len(code), _RUNNABLE):
         raise PermissionError(errno.EACCES, "the system lets this process run no code from its own memory")
-    return buffer
+    return address

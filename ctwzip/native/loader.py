@@ -36,22 +36,18 @@ if hasattr(os, "register_at_fork"):
 
 def _load(image: bytes) -> Function:
     """The code is never freed: a daemon thread may still be inside it while Python exits."""
-    owner: object
-    if image.startswith(b"\x7fELF"):  # for a CPU that our linker does not know
-        import llvmlite.binding as llvm
+    if not image.startswith(b"\x7fELF"):
+        return _SIGNATURE(executable(image) + int.from_bytes(image[-4:], "little"))
+    import llvmlite.binding as llvm  # for a CPU that our linker does not know
 
-        llvm.initialize_native_target()
-        llvm.initialize_native_asmprinter()
-        machine = llvm.Target.from_default_triple().create_target_machine()
-        owner = engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine, use_lmm=True)
-        engine.add_object_file(llvm.ObjectFileRef.from_data(image))
-        engine.finalize_object()
-        address = engine.get_function_address(linker.ENTRY)
-    else:
-        owner = memory = executable(image)
-        address = memory.address + int.from_bytes(image[-4:], "little")
-    ctypes.pythonapi.Py_IncRef(ctypes.py_object(owner))
-    return _SIGNATURE(address)
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_default_triple().create_target_machine()
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine, use_lmm=True)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(image))
+    engine.finalize_object()
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(engine))
+    return _SIGNATURE(engine.get_function_address(linker.ENTRY))
 
 
 def _find(source: str, variant: Variant | None, folder: str | None = None) -> Function | None:

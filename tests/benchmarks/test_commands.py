@@ -86,7 +86,7 @@ def test_long_text_does_not_repeat():
 @pytest.mark.parametrize(
     ("module", "arguments", "label"),
     [
-        (startup, "--repeats 1", "ctwzip decompress, from -9"),
+        (startup, "--repeats 1", "first run of compress -6, installed"),
         (deflate, "encoders searching --level 1 --kb 20", "zlib 9"),
         (easy, "--level 1 --kib 8", "Noise, then that text"),
         (fast, f"{fast.__file__} --kib 16 --repeats 1", "ctwzip -3"),

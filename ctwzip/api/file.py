@@ -13,7 +13,7 @@ from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
 from ctwzip.api.exiting import complete_at_exit
 from ctwzip.api.options import DecodeOptions, EncodeOptions, resolve_decoding, resolve_encoding
-from ctwzip.api.paths import Predecessor, has_private_position, privately
+from ctwzip.api.paths import Predecessor, privately
 from ctwzip.api.sink import Sink
 from ctwzip.api.text import TextFile
 from ctwzip.buffers import as_bytes
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     PathOrFile: TypeAlias = StrOrBytesPath | IO[bytes] | io.IOBase
 
 _MODES = ("r", "rb", "w", "wb", "a", "ab", "x", "xb")
-_BYPASSED = "reading from fileno() gives the compressed bytes: use read() instead"
 _WRITING_OPTIONS = EncodeOptions.__optional_keys__ - DecodeOptions.__optional_keys__
 
 
@@ -49,9 +48,8 @@ class CTWFile(io.BufferedIOBase):
         self._cursor: Cursor | None = None
         self._owned = contextlib.ExitStack()  # what `close` closes
         self._predecessor: Predecessor | None = None
-        self._resting_position: int | None = None  # of a reader's descriptor, if reading leaves that alone
         self._refusal: str | None = None  # why a forked child must leave this file alone
-        self._has_refused = self._follows_data = self._shows_start = self._just_flushed = False
+        self._has_refused = self._follows_data = self._shows_start = False
         notice_forks(self)
         if mode not in _MODES:
             raise ValueError(f"invalid mode: {mode!r}")
@@ -61,8 +59,6 @@ class CTWFile(io.BufferedIOBase):
             path = self._open(filename, "r", "read")
             file = self._file if path is None else privately(self._file)
             self._cursor = Cursor(MendingSource(file, Mender(settings.memlimit)), settings)
-            if path is not None and has_private_position(self._file):
-                self._resting_position = self._file.tell()
         else:
             plan, settings = resolve_encoding(options)
             refuse_if_hopeless(plan, plan.block_size, largest_primer(settings.dictionary))
@@ -110,8 +106,6 @@ class CTWFile(io.BufferedIOBase):
             try:
                 if self._cursor is not None:
                     self._cursor.close()
-                    if self._resting_position is not None and self._file.tell() > self._resting_position:
-                        raise OSError(_BYPASSED)
                 elif self._is_writing:
                     self._writing().finish()
                 elif self._encoder is not None:
@@ -123,7 +117,6 @@ class CTWFile(io.BufferedIOBase):
     def flush(self) -> None:
         """Write nothing, as in `lzma`. `close` calls it, so neither lets a spoilt stream pass in silence."""
         self._check_open()
-        self._just_flushed = True
         failed = self._encoder is not None and self._encoder.failed and self._refusal is None
         if failed and not self._has_refused and sys.exception() is None:  # or it would mask the cause
             raise self._refuse()
@@ -164,16 +157,13 @@ class CTWFile(io.BufferedIOBase):
         self._shows_start = False
 
     def fileno(self) -> int:
-        """The descriptor of the archive's file, for `os.fstat`, locks and the like."""
+        """A writer's descriptor, for `os.fsync`, locks and the like, if stray bytes could be noticed."""
         with self._lock:
-            self._check_open()
-            if self._encoder is not None:
-                return operator.index(self._sink.lend_descriptor())
-            # Only code that means to take over the reading flushes a reader first, as NumPy does.
-            was_flushed, self._just_flushed = self._just_flushed, False
-            if was_flushed:
-                raise io.UnsupportedOperation(_BYPASSED)
-            return operator.index(self._file.fileno())
+            if self.readable():
+                raise io.UnsupportedOperation(
+                    "reading from fileno() would give the compressed bytes: use read()"
+                )
+            return operator.index(self._sink.lend_descriptor())
 
     def readable(self) -> bool:
         self._check_open()
@@ -258,7 +248,6 @@ class CTWFile(io.BufferedIOBase):
 
     def _reading(self) -> Cursor:
         self._check_open()
-        self._just_flushed = False
         if self._cursor is None:
             raise io.UnsupportedOperation("the file is not open for reading")
         if self._refusal is not None:

@@ -37,11 +37,7 @@ class PrivatePosition:
 
 
 def privately(file: io.FileIO) -> Readable:
-    return PrivatePosition(file) if has_private_position(file) else file
-
-
-def has_private_position(file: io.FileIO) -> bool:
-    return hasattr(os, "pread") and _is_regular(file.fileno())
+    return PrivatePosition(file) if hasattr(os, "pread") and is_regular(file.fileno()) else file
 
 
 class Predecessor:
@@ -51,7 +47,7 @@ class Predecessor:
         """Refuse a file whose end is no stream's end: no reader would get past it to the new stream."""
         self._file: io.FileIO | None = None
         self._size: int | None = None
-        self._length = appender.tell() if _is_regular(appender.fileno()) else 0
+        self._length = appender.tell() if is_regular(appender.fileno()) else 0
         self.is_empty = not self._length
         if self._length:
             with contextlib.suppress(PermissionError):  # a log that we may add to, but not read
@@ -86,5 +82,5 @@ class Predecessor:
         return (stream.size for stream in streams_before(Source(privately(file)), self._length))
 
 
-def _is_regular(descriptor: int) -> bool:
+def is_regular(descriptor: int) -> bool:
     return stat.S_ISREG(os.fstat(descriptor).st_mode)

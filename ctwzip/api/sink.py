@@ -5,7 +5,7 @@ import io
 import os
 from typing import Any
 
-from ctwzip.container.source import can_seek
+from ctwzip.api.paths import is_regular
 
 _RETRY_SIZE = 1 << 16  # offered at a time after a short write, so that the rest is not copied over and over
 
@@ -43,8 +43,12 @@ class Sink:
     def lend_descriptor(self) -> int:
         """Most borrowers only sync or lock the file. Pillow and child processes write to it."""
         descriptor: int = self._file.fileno()
-        is_plain = isinstance(getattr(self._file, "raw", self._file), io.FileIO)
-        if self._end is None and is_plain and can_seek(self._file):  # a pipe has no position to watch
+        if not (isinstance(getattr(self._file, "raw", self._file), io.FileIO) and is_regular(descriptor)):
+            # A pipe has no position to watch, and that of a file behind other code tells nothing.
+            raise io.UnsupportedOperation(
+                "bytes written to this fileno() would spoil the archive: use write()"
+            )
+        if self._end is None:
             self._file.flush()
             self._end = self._position()
         return descriptor

@@ -118,6 +118,7 @@ def test_the_modes(lib, tmp_path, spell):
     with lib.File(path) as file:
         assert (file.readable(), file.writable(), file.seekable()) == (True, False, True)
         assert file.read() == b"first second"
+    with lib.File(path, "a") as file:
         assert os.path.samestat(os.fstat(file.fileno()), os.stat(path))
 
 

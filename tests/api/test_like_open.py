@@ -1,5 +1,6 @@
 """Where `lzma` differs from the built-in `open` without a word, ctwzip follows `open` or complains."""
 
+import gzip
 import io
 import os
 import subprocess
@@ -99,24 +100,49 @@ def test_numpy_never_takes_the_archive_for_the_original(tmp_path):
         assert file.read() == DATA
 
 
-@pytest.mark.skipif(not hasattr(os, "pread"), reason="here the reader itself moves the descriptor")
-def test_a_read_from_the_descriptor_is_an_error(tmp_path):
-    (tmp_path / "a").write_bytes(ctwzip.compress(DATA, 1))
-    with pytest.raises(OSError, match="compressed bytes"), ctwzip.open(tmp_path / "a") as file:
-        subprocess.run([sys.executable, "-c", "import os; os.read(0, 9)"], stdin=file, check=True)
-    assert file.closed
-
-
 @pytest.mark.parametrize("mode", ["rb", "rt"])
-def test_a_reader_can_lock_its_file(tmp_path, mode):
-    fcntl = pytest.importorskip("fcntl")
+def test_a_child_is_never_given_the_compressed_bytes(tmp_path, mode):
     (tmp_path / "a").write_bytes(ctwzip.compress(b"text", 1))
-    with ctwzip.open(tmp_path / "a", mode) as file, open(tmp_path / "a", "ab") as other:
-        assert file.tell() == 0
-        fcntl.flock(file, fcntl.LOCK_SH)
-        with pytest.raises(BlockingIOError):
-            fcntl.flock(other, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    with ctwzip.open(tmp_path / "a", mode) as file:
+        with pytest.raises(io.UnsupportedOperation, match="compressed bytes"):
+            subprocess.run([sys.executable, "-c", ""], stdin=file)
         assert len(file.read()) == 4
+
+
+def test_an_archive_within_an_archive_is_read_without_a_descriptor(tmp_path):
+    (tmp_path / "a").write_bytes(ctwzip.compress(ctwzip.compress(DATA, 1, block_size=300), 1))
+    with ctwzip.open(tmp_path / "a") as outer, ctwzip.open(outer) as inner:
+        assert inner.read() == DATA
+
+
+def test_on_a_pipe_nothing_can_bypass_the_writer():
+    picture, plain = pytest.importorskip("PIL.Image").frombytes("L", (40, 25), DATA), io.BytesIO()
+    picture.save(plain, "BMP")
+    reading, writing = os.pipe()
+    with open(writing, "wb") as pipe, ctwzip.open(pipe, "w", level=1) as file:
+        with pytest.raises(io.UnsupportedOperation, match="spoil"):
+            subprocess.run([sys.executable, "-c", "print('stray')"], stdout=file)
+        picture.save(file, "BMP")
+    with open(reading, "rb") as pipe:
+        assert ctwzip.decompress(pipe.read()) == plain.getvalue()
+
+
+def test_nor_behind_another_compressor(tmp_path):
+    with (
+        gzip.open(tmp_path / "a", "wb") as outer,
+        ctwzip.open(outer, "w") as file,
+        pytest.raises(io.UnsupportedOperation),
+    ):
+        file.fileno()
+
+
+@pytest.mark.parametrize("buffering", [0, -1])
+def test_a_write_to_the_descriptor_of_a_file_object_is_an_error(tmp_path, buffering):
+    with open(tmp_path / "a", "wb", buffering) as raw:
+        file = ctwzip.open(raw, "w")
+        os.write(file.fileno(), b"direct")
+        with pytest.raises(OSError, match="fileno"):
+            file.close()
 
 
 class Wrapper:

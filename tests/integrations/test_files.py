@@ -36,6 +36,13 @@ def test_the_suffix_is_enough_to_write_append_and_read(opener, tmp_path):
         assert file.read(3) == b"ine"
 
 
+def test_fsspec_writes_through_a_cache(tmp_path):
+    register()
+    with fsspec.open(f"simplecache::{(tmp_path / 'a.ctw').as_uri()}", "wb", compression="ctw") as file:
+        file.write(TEXT.encode())
+    assert ctwzip.decompress((tmp_path / "a.ctw").read_bytes()) == TEXT.encode()
+
+
 def test_fsspec_opens_a_packed_tar_as_a_filesystem(tmp_path):
     register()
     (tmp_path / "notes").write_text(TEXT, encoding="utf-8")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import operator
 import threading
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, NoReturn, Unpack
 
 from ctwzip.api.options import DecodeOptions, TuningOptions, resolve_decoding, resolve_encoding
 from ctwzip.buffers import as_bytes
@@ -28,6 +28,9 @@ class _Incremental:
         self._lock = threading.Lock()
         self._failed = False
         notice_forks(self)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"cannot pickle a {type(self).__name__}")
 
     def _check_usable(self) -> None:
         if self._failed:

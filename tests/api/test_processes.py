@@ -91,7 +91,7 @@ with ctwzip.open("a", threads=2) as file:
     ("thing", "call"),
     [
         ("ctwzip.open(io.BytesIO(archive), executor=Stalling())", "thing.read()"),
-        ("ctwzip.open(io.BytesIO(), 'w', block_size=2, executor=Stalling())", "thing.write(b'data')"),
+        ("ctwzip.open(io.BytesIO(), 'w', block_size=20, executor=Stalling())", "thing.write(bytes(300))"),
         ("ctwzip.Compressor(executor=Stalling())", "thing.flush()"),
         ("ctwzip.Decompressor(executor=Stalling())", "thing.decompress(archive)"),
     ],

@@ -132,7 +132,7 @@ def test_zeros_take_almost_nothing_and_stream_back_in_bounded_memory():
         ({"threads": -1}, ValueError),
         ({"memlimit": 0}, ValueError),
         ({"memory": 1}, ctwzip.LimitError),
-        ({"memlimit": MIB}, ctwzip.LimitError),
+        ({"memlimit": 1000}, ctwzip.LimitError),
         ({"model": "other"}, ValueError),
         ({"depth": 8}, ValueError),
         ({"depth": methods.MAX_DEPTH + 1, "model": "textbook"}, ValueError),

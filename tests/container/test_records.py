@@ -100,10 +100,10 @@ def test_stored_data_grows_by_at_most_24_bytes_even_if_it_holds_the_magic():
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
-        (pack_frame(3 << 5, b"anything"), "format version 3"),
+        (pack_frame(4 << 5, b"anything"), "format version 4"),
         (pack_frame(2 << 5, b"anything"), "layers of the block"),
         (pack_frame(0x34, b"anything"), "record type 0x34"),
-        (pack_frame(records.START | 1, bytes(4)), "record type 0x25"),
+        (pack_frame(1 << 5 | records.START | 1, bytes(4)), "record type 0x25"),
         (pack_whole(Coding(200, 0, 1, 0, None), b"x"), "newer ctwzip"),
     ],
 )

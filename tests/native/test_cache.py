@@ -18,7 +18,7 @@ import sys
 from ctwzip.native import Buffer, KernelSet, loader
 loader.announce = print
 counts = Buffer(1024)
-KernelSet("a test").add("ctwzip.methods.engine.kernels.survey", "histogram")(b"abracadabra", counts)
+KernelSet("a test").add("ctwzip.transforms.kernels.histogram", "counter")(b"abracadabra", 1, counts)
 print(counts.view.cast("i").tolist()[97:100], {"numba", "numpy", "llvmlite"} & set(sys.modules))
 """
 
@@ -112,8 +112,8 @@ def test_no_home_folder(tmp_path):
 def test_an_edit_makes_the_cache_stale(cache, tmp_path):
     copy = Path(shutil.copytree(ROOT / "ctwzip", tmp_path / "ctwzip"))
     assert not compiles(cache, cwd=tmp_path)
-    (copy / "methods/engine/kernels/subfolder").mkdir()
-    (copy / "methods/engine/kernels/subfolder/new.py").write_text("# edited\n")
+    (copy / "transforms/kernels/subfolder").mkdir()
+    (copy / "transforms/kernels/subfolder/new.py").write_text("# edited\n")
     assert compiles(cache, cwd=tmp_path)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from ctwzip import methods, theory
+from ctwzip.policy.methods import encode
 from ctwzip.theory.trees import ranking, trie
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
@@ -119,7 +120,7 @@ def test_models_and_trees_past_the_limits_are_refused(monkeypatch):
 @pytest.mark.parametrize("depth", [0, 1, 8, 24, 64])
 def test_the_textbook_compressor_has_the_same_log_loss(depth):
     data = b"".join(b"%d bottles of beer on the wall\n" % count for count in range(99)) + bytes(300)
-    bits = methods.encode(methods.Recipe(methods.TEXTBOOK, depth), data).log_loss
+    bits = encode(methods.Recipe(methods.TEXTBOOK, depth), data).log_loss
     assert theory.log_loss(theory.CTW(2, depth), bits_of(data)) / math.log(2) == pytest.approx(bits, rel=1e-7)
 
 

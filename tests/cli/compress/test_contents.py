@@ -101,7 +101,7 @@ def test_list(run, packed, archive, data):
         "ratio": len(archive) / 3000,
         "streams": 1,
         "blocks": 3,
-        "methods": [methods.describe(recipe)],
+        "methods": [methods.method_of(recipe).describe(recipe.parameter)],
         "memory_needed": methods.memory_needed(recipe, 1000),
         "dictionaries": [],
     }
@@ -154,10 +154,10 @@ def test_dictionaries(run, book, packed, data):
 
 
 @posix  # elsewhere the file might not be sparse
-def test_a_dictionary_has_a_largest_size(run, book, tmp_path):
-    with (tmp_path / "huge").open("wb") as huge:
+def test_a_dictionary_has_a_largest_size(run, book, tmp_path_factory):
+    with (tmp_path_factory.mktemp("elsewhere") / "huge").open("wb") as huge:
         huge.truncate((2 << 30) + 1)
-    assert "2 GiB needs a larger --long" in run.error("-D", "huge", "book")
+    assert "2 GiB needs a larger --long" in run.error("-D", huge.name, "book")
 
 
 def test_memlimit_states_an_amount_that_is_then_enough(run, packed, data):

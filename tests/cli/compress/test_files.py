@@ -34,18 +34,18 @@ def test_rm_removes_the_input_in_both_directions(run, book, data):
 def test_rm_verifies_then_syncs_then_removes(run, book):
     spy = """
 import os, sys
-from ctwzip import methods
 from ctwzip.cli import main
+from ctwzip.pipeline import block_encoder
 def watch(module, name):
     real = getattr(module, name)
     setattr(module, name, lambda *arguments: print(name, os.path.exists("book.ctw")) or real(*arguments))
-watch(methods, "decode"), watch(os, "fsync")
+watch(block_encoder, "decode_with"), watch(os, "fsync")
 sys.addaudithook(lambda event, arguments: event == "os.remove" and arguments[0] == "book" and print("remove"))
 main()
 """
     run.argv = (run.argv[0], "-c", spy)
     steps = run.out("--rm", "book").decode().splitlines()
-    assert steps[0] == "decode False"
+    assert steps[0] == "decode_with False"
     of_the_folder = ["fsync True"] if os.name == "posix" else []
     assert steps[steps.index("fsync False") :] == ["fsync False", *of_the_folder, "remove"]
 
@@ -59,8 +59,8 @@ def test_rm_keeps_the_input_without_an_output_file_or_with_k(run, book):
 
 def test_rm_keeps_an_input_that_changed_meanwhile(run, book, data):
     spy = """
-from ctwzip import methods
 from ctwzip.cli import main
+from ctwzip.policy import methods
 def encode(*arguments, real=methods.encode):
     with open("book", "ab") as file:
         file.write(b"news")

@@ -1,5 +1,7 @@
 """The loop that codes bytes, shared by encoder and decoder and by every model."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ctwzip.coding.binary import CERTAIN, code_bit
@@ -39,24 +41,143 @@ def update_trust(matches: Array, count: int, trust: Array, rate: Floats, logisti
         trust[at] += (np.float32(matches[number].path & 1 == bit) - squash(trust[at], logistic)) * rate
 
 
+class Work(NamedTuple):
+    """All that the steps of the loop share."""
+
+    shape: Struct
+    rates: Struct
+    scratch: Struct
+    last_inputs: Array  # the mixer's last group
+    first_expert: int  # among the contexts
+    tape: Tape
+    constants: Constants
+    tree: Tree
+    memory: Memory
+    mixer: Mixer
+    net: Network
+
+
 @kernel
-def end_byte(
-    place: Struct, matches: Array, key_lengths: Array, positions: Array, past: Array, byte: int
-) -> None:
+def prefetch_byte(work: Work) -> None:
+    shape, scratch = work.shape, work.scratch
+    trees.hash_contexts(scratch, work.constants.contexts, work.memory.place[0].features)
+    trees.prefetch_slots(scratch, shape.groups, work.memory.table, 0)
+    network.prefetch_embeddings(work.net, scratch, GROUP * shape.groups, shape.embeddings)
+    experts.prefetch_rows(work.mixer, scratch, shape, work.constants.cues, work.first_expert)
+
+
+@kernel
+def start_byte(work: Work) -> int:
+    """Return the byte's decisions, when encoding."""
+    shape, tape, matches, positions = work.shape, work.tape, work.memory.matches, work.memory.positions
+    position = work.memory.place[0].position
+    for number in range(shape.matches):
+        match.prefetch_candidate(matches[number], positions, tape.past)
+    if shape.embeddings:
+        network.activate(work.net, work.scratch, GROUP * shape.groups, shape.embeddings)
+    for number in range(shape.matches):
+        match.look_up(matches[number], positions, tape.past, position, work.constants.key_lengths[number])
+        match.expect(matches[number], tape.past, work.tree.paths)
+    return 0 if tape.decoding else int(work.tree.paths[tape.source[np.uint64(position - tape.start)]])
+
+
+@kernel
+def predict(work: Work, node: int, cell: int, depth: int) -> tuple[Floats, Floats, Floats]:
+    """Return the probability of a one, the base's logit, and the network's own probability."""
+    shape, scratch, cues, logistic = work.shape, work.scratch, work.scratch.cues, work.constants.logistic
+    if cell == 1:
+        trees.find_slots(scratch, shape.groups, work.memory.table)
+    for number in range(shape.groups):
+        trees.predict(scratch, number, work.constants.contexts, work.rates, work.memory.table, cell)
+    opinion = np.float32(0)
+    if shape.embeddings:
+        opinion = experts.limited(network.logit(work.net, scratch, node - ROOT))
+    expected = squash(opinion, logistic)
+    work.last_inputs[layout.NETWORK_LOGIT] = opinion
+    work.last_inputs[layout.NETWORK_LEAN] = (expected - experts.HALF) * LEAN_SCALE
+    cues[experts.NODE], cues[experts.DEPTH] = node - ROOT, depth
+    cues[experts.NETWORK] = experts.as_cue(opinion)
+    cues[experts.SEEN] = count_ones(lane_bits(load(scratch.words, 0, zeros(GROUP))) & shape.counted_lanes)
+    cues[experts.VOTES] = ask_matches(work.memory.matches, shape.matches, work.mixer.trust, work.last_inputs)
+    base, logit = experts.mix(work.mixer, scratch, shape, work.constants.cues, work.first_expert)
+    return squash(logit, logistic), base, expected
+
+
+@kernel
+def learn(work: Work, node: int, cell: int, bit: int, forecast: tuple[Floats, ...], turns: int) -> Floats:
+    """Return how much the decision surprised the network."""
+    shape, scratch, rates, logistic = work.shape, work.scratch, work.rates, work.constants.logistic
+    (prediction, base, expected), outcome, blame = forecast, np.float32(bit), np.float32(0)
+    error, base_error = outcome - prediction, outcome - squash(base, logistic)
+    if abs(error) >= rates.negligible_to_nodes:
+        lesson = outcome, prediction, base_error, rounding_for(turns)
+        for number in range(shape.groups):
+            trees.update(scratch, number, rates, work.memory.table, cell, lesson)
+    if abs(error) >= rates.negligible_to_weights:
+        experts.update(work.mixer, scratch, shape, rates, logistic, (outcome, base, base_error, error))
+        update_trust(work.memory.matches, shape.matches, work.mixer.trust, rates.trust_rate, logistic, bit)
+        if shape.embeddings:
+            own = outcome - expected
+            blame = own + (error - own) * rates.teamwork
+            network.update_output(work.net, scratch, rates, node - ROOT, blame)
+    for number in range(shape.matches):
+        match.follow(work.memory.matches[number], bit)
+    return abs(blame)
+
+
+@kernel
+def end_byte(work: Work, byte: int) -> None:
+    memory, tape, place = work.memory, work.tape, work.memory.place[0]
     features = place.features
-    past[np.uint64(place.position)] = byte
+    tape.past[np.uint64(place.position)] = byte
     place.position += 1
     note_bytes(features, byte)
     guess, latest = 0, (features[RECENT], features[OLDER], features[OLDEST])
-    for number in range(len(key_lengths)):
-        match.prefetch_bucket(matches[number], positions, latest, key_lengths[number])
-        match.advance(matches[number], past, byte)
-        guess |= match.summary(matches[number], past) << 16 * number
+    for number in range(work.shape.matches):
+        each = memory.matches[number]
+        match.prefetch_bucket(each, memory.positions, latest, work.constants.key_lengths[number])
+        match.advance(each, tape.past, byte)
+        guess |= match.summary(each, tape.past) << 16 * number
     features[GUESS] = guess
+    note(place, tape.past, memory.followers, memory.recall, (tape.record_length, tape.period), byte)
 
 
 @kernel
-def run(
+def run(work: Work, goal: int, finish: bool) -> int:
+    """Code `goal` more bytes.
+
+    Fetching a byte's slots and embeddings takes long, so the network learns from the byte before meanwhile.
+    """
+    tape, tree, checkpoint = work.tape, work.tree, work.memory.checkpoint[0]
+    for index in range(GROUP):
+        work.last_inputs[index] = index == layout.BIAS
+    coder, likelihood = resume(checkpoint, tape.decoding, tape.payload)
+    turns, surprise = checkpoint.turns, np.float32(0)
+    while True:
+        prefetch_byte(work)
+        if work.shape.embeddings and surprise > work.rates.negligible_to_network:
+            network.update_layers(work.net, work.scratch, work.rates, work.shape.embeddings)
+        if goal == 0:
+            checkpoint.turns = turns
+            return suspend(checkpoint, coder, likelihood, finish, tape.payload)
+        path, node, cell, depth, surprise = start_byte(work), ROOT, 1, 0, np.float32(0)
+        while node >= ROOT:
+            forecast = predict(work, node, cell, depth)
+            probability = int(forecast[0] * np.float32(CERTAIN))
+            coder, bit = code_bit(tape.decoding, coder, tape.payload, probability, path & 1)
+            child, turns = tree.children[np.uint64(2 * node + bit)], turns + 1
+            likelihood = times(likelihood, float(abs(np.float32(1 - bit) - forecast[0])))
+            if child >= ROOT and tree.cells[np.uint64(child)] == 1:
+                slot_number = tree.slots[np.uint64(child)]
+                trees.prefetch_slots(work.scratch, work.shape.groups, work.memory.table, slot_number)
+            surprise += learn(work, node, cell, bit, forecast, turns)
+            node, cell, path, depth = child, tree.cells[np.uint64(child)], path >> 1, depth + 1
+        end_byte(work, node)
+        goal -= 1
+
+
+@kernel
+def enter(
     goal: int,
     finish: bool,
     tape: Tape,
@@ -66,112 +187,11 @@ def run(
     mixer: Mixer,
     net: Network,
 ) -> int:
-    """Code `goal` more bytes.
-
-    Fetching a byte's slots and embeddings takes long, so the network learns from the byte before meanwhile.
-    """
-    shape, rates, logistic, contexts = (
-        constants.shape[0],
-        constants.rates[0],
-        constants.logistic,
-        constants.contexts,
-    )
-    checkpoint, place, scratch = memory.checkpoint[0], memory.place[0], memory.scratch[0]
-    table, matches, past, key_lengths, cues = (
-        memory.table,
-        memory.matches,
-        tape.past,
-        constants.key_lengths,
-        scratch.cues,
-    )
-    groups, embeddings, first_embedding = shape.groups, shape.embeddings, GROUP * shape.groups
-    first_expert = len(contexts) // trees.CONTEXT_ROWS - GROUP
-    last_inputs = scratch.inputs[np.uint64(layout.INPUTS_PER_LANE * GROUP * groups) :]
-    for index in range(GROUP):
-        last_inputs[index] = index == layout.BIAS
-    (coder, likelihood), turns, surprise = (
-        resume(checkpoint, tape.decoding, tape.payload),
-        checkpoint.turns,
-        np.float32(0),
-    )
-
-    while True:
-        trees.hash_contexts(scratch, contexts, place.features)
-        trees.prefetch_slots(scratch, groups, table, 0)
-        network.prefetch_embeddings(net, scratch, first_embedding, embeddings)
-        experts.prefetch_rows(mixer, scratch, shape, constants.cues, first_expert)
-        if embeddings and surprise > rates.negligible_to_network:
-            network.update_layers(net, scratch, rates, embeddings)
-        if goal == 0:
-            checkpoint.turns = turns
-            return suspend(checkpoint, coder, likelihood, finish, tape.payload)
-
-        for number in range(shape.matches):
-            match.prefetch_candidate(matches[number], memory.positions, past)
-        if embeddings:
-            network.activate(net, scratch, first_embedding, embeddings)
-        for number in range(shape.matches):
-            match.look_up(matches[number], memory.positions, past, place.position, key_lengths[number])
-            match.expect(matches[number], past, tree.paths)
-        path = 0 if tape.decoding else tree.paths[tape.source[np.uint64(place.position - tape.start)]]
-        node, cell, depth, surprise = ROOT, 1, 0, np.float32(0)
-
-        while node >= ROOT:
-            if cell == 1:
-                trees.find_slots(scratch, groups, table)
-            for number in range(groups):
-                trees.predict(scratch, number, contexts, rates, table, cell)
-            opinion = (
-                experts.limited(network.logit(net, scratch, node - ROOT)) if embeddings else np.float32(0)
-            )
-            expected = squash(opinion, logistic)
-            last_inputs[layout.NETWORK_LOGIT] = opinion
-            last_inputs[layout.NETWORK_LEAN] = (expected - experts.HALF) * LEAN_SCALE
-            cues[experts.NODE], cues[experts.DEPTH], cues[experts.NETWORK] = (
-                node - ROOT,
-                depth,
-                experts.as_cue(opinion),
-            )
-            cues[experts.SEEN] = count_ones(
-                lane_bits(load(scratch.words, 0, zeros(GROUP))) & shape.counted_lanes
-            )
-            cues[experts.VOTES] = ask_matches(matches, shape.matches, mixer.trust, last_inputs)
-            base, logit = experts.mix(mixer, scratch, shape, constants.cues, first_expert)
-            prediction = squash(logit, logistic)
-
-            probability = int(prediction * np.float32(CERTAIN))
-            coder, bit = code_bit(tape.decoding, coder, tape.payload, probability, path & 1)
-            child, outcome, turns = tree.children[np.uint64(2 * node + bit)], np.float32(bit), turns + 1
-            likelihood = times(likelihood, float(abs(np.float32(1 - bit) - prediction)))
-            if child >= ROOT and tree.cells[np.uint64(child)] == 1:
-                trees.prefetch_slots(scratch, groups, table, tree.slots[np.uint64(child)])
-
-            error, base_error = outcome - prediction, outcome - squash(base, logistic)
-            if abs(error) >= rates.negligible_to_nodes:
-                for number in range(groups):
-                    trees.update(
-                        scratch,
-                        number,
-                        rates,
-                        table,
-                        cell,
-                        (outcome, prediction, base_error, rounding_for(turns)),
-                    )
-            if abs(error) >= rates.negligible_to_weights:
-                experts.update(mixer, scratch, shape, rates, logistic, (outcome, base, base_error, error))
-                update_trust(matches, shape.matches, mixer.trust, rates.trust_rate, logistic, bit)
-                if embeddings:
-                    own = outcome - expected
-                    blame = own + (error - own) * rates.teamwork
-                    network.update_output(net, scratch, rates, node - ROOT, blame)
-                    surprise += abs(blame)
-            for number in range(shape.matches):
-                match.follow(matches[number], bit)
-            node, cell, path, depth = child, tree.cells[np.uint64(child)], path >> 1, depth + 1
-
-        end_byte(place, matches, key_lengths, memory.positions, past, node)
-        note(place, past, memory.followers, memory.recall, (tape.record_length, tape.period), node)
-        goal -= 1
+    shape, scratch = constants.shape[0], memory.scratch[0]
+    last_inputs = scratch.inputs[np.uint64(layout.INPUTS_PER_LANE * GROUP * shape.groups) :]
+    first_expert = len(constants.contexts) // trees.CONTEXT_ROWS - GROUP
+    parts = tape, constants, tree, memory, mixer, net
+    return run(Work(shape, constants.rates[0], scratch, last_inputs, first_expert, *parts), goal, finish)
 
 
 def loop() -> Entry:
@@ -183,4 +203,4 @@ def loop() -> Entry:
         Mixer(*[FLOATS] * len(Mixer._fields)),
         Network(*[FLOATS] * len(Network._fields)),
     )
-    return Entry(run, (NUMBER, NUMBER, *map(group, arguments)))
+    return Entry(enter, (NUMBER, NUMBER, *map(group, arguments)))

@@ -1,11 +1,24 @@
 """Look for the length of a block's records."""
 
-import numpy as np
-
 from ctwzip.native.jit import BYTES, INTS, Array, Entry, kernel
+from ctwzip.native.simd import ints_at, least, most, to_floats, total, where, zeros
 
 NEAR = 8  # bytes further apart than this are simply different
 SAMPLES, SAMPLE_LENGTH = 64, 256
+LANES = 16  # of four bytes each
+
+
+@kernel
+def distance(data: Array, start: int, lag: int) -> int:
+    sums = zeros(LANES)
+    for at in range(start, start + SAMPLE_LENGTH, 4 * LANES):
+        words, earlier = ints_at(data, at), ints_at(data, at - lag)
+        changes = words ^ ints_at(data, at - 1)
+        for shift in range(0, 32, 8):
+            byte, other = words >> shift & 255, earlier >> shift & 255
+            gap = least(most(byte, other) - least(byte, other), NEAR)
+            sums = sums + where(changes >> shift & 255, gap, 0)
+    return int(total(to_floats(sums)))
 
 
 @kernel
@@ -20,13 +33,7 @@ def measure_lags(data: Array, distances: Array) -> int:
     for sample in range(samples):
         start = len(distances) + room * sample // samples
         for lag in range(1, len(distances)):
-            total = np.uint16(0)
-            for index in range(SAMPLE_LENGTH):
-                at = np.uint64(start + index)
-                byte, earlier = data[at], data[at - np.uint64(lag)]
-                gap = min(np.uint8(max(byte, earlier) - min(byte, earlier)), np.uint8(NEAR))
-                total = np.uint16(total + (gap if byte != data[at - np.uint64(1)] else np.uint8(0)))
-            distances[lag] += total
+            distances[lag] += distance(data, start, lag)
     return 0
 
 

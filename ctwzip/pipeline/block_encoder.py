@@ -72,7 +72,7 @@ def _encode(plan: Plan, draft: Draft, dictionary: Dictionary | None, progress: P
         else dictionary
     )
     recipe = recipe_for(plan, len(data), len(draft.plain), copying, primer, dictionary, fits)
-    recipe, code, log_loss = choice.encode(recipe, data, primer, progress)
+    recipe, code, log_loss = choice.encode(recipe, data, primer, progress, plan.level)
     name = None if dictionary is None else dictionary.id
     coding = Coding(*recipe, len(draft.original), draft.checksum, name, tuple(steps), draft.sharing)
     payload = b"".join(

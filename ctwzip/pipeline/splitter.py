@@ -90,7 +90,10 @@ class Splitter:
         """End the block, or set a further goal if copies have left room in it."""
         finder = self._search(is_last=False) if self._plan.window else None
         tally = self._drafter.tally
-        if room := cuts.room_left(self._plan, tally, *((finder.copied, finder.count) if finder else (0, 0))):
+        copied, count = (finder.copied, finder.count) if finder else (0, 0)
+        if finder and choice.cost_more_than_they_save(self._drafter.plain, finder.copies):
+            copied = 0
+        if room := cuts.room_left(self._plan, tally, copied, count):
             self._goal = tally.bulk + room
         else:
             yield self._close(is_last=False)

@@ -17,6 +17,7 @@ PIECES, PIECE_ROWS = 4, 8
 # Shares of the general method's length. That learns more from more data, so a sample flatters the array.
 CLEAR_WIN, WIN, CLEAR_LOSS = 0.88, 0.97, 1.1
 MAX_POOLED = 1 << 17  # smaller stretches with the same fields share a model, and a trial
+MOST_DOUBTED = 16  # headers: one may lie, but where so many did not pay, no guess will
 MOST_OF_BLOCK = 0.9
 SHAPE_WIN = 0.98  # another shape must be so much shorter than the stretch's own
 
@@ -31,8 +32,13 @@ def choose(
         lambda sample: len(methods.encode(plan.recipe, sample, None, silenced(progress)).payload),
         progress,
     )
-    chosen = judge.choose_among(headers.declared_stretches(data, hints))
+    declared = headers.declared_stretches(data, hints)
+    chosen = judge.choose_among(declared)
     taken = [stretch[:2] for array in chosen for stretch in array.stretches]
+    if methods.passes_over(data, plan.level):
+        taken = [(0, len(data))]
+    elif len(declared) > MOST_DOUBTED:
+        taken = [stretch[:2] for stretch in declared]
     edges = [(edge, 0) for hint in hints if hint.content is None for edge in hint[:2]]
     found = (
         detection.detect(data, start, end, progress) for start, end in gaps(sorted(taken + edges), len(data))

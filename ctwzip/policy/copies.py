@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 
 from ctwzip.layers.arrays import headers
-from ctwzip.layers.base import Hint, Items
+from ctwzip.layers.base import Hint, Items, without
+from ctwzip.layers.copies.kernels.layout import DICTIONARY
 from ctwzip.layers.copies.listing import CopyList
-from ctwzip.policy import kinds, photographs
+from ctwzip.policy import kinds, photographs, sorting
 from ctwzip.policy.plan import Plan
 
 SHORTEST_SEARCHED = 256  # in less, copies would rarely make up for their header
@@ -14,6 +15,8 @@ ALWAYS_COPIED = 4096  # bytes; a method has its own means for a shorter repeat, 
 MAX_PERCENT_OF_BLOCK = 125  # that a method is given for the sake of that
 # A photograph that is opened loses about a quarter. Repeats within it are its flat areas, which lose more.
 COPIED_PERCENT, SELF_COPIED_PERCENT = 25, 60
+SHORTEST_TRIED, TRIAL_SIZE, TRIED_ONE_IN = 1 << 20, 1 << 19, 2048
+COPY_COST = 1.5  # bytes in the list, at best
 
 
 def unwanted(plan: Plan, plain: bytes, hints: Sequence[Hint], most: int, copies: CopyList) -> set[int]:
@@ -23,6 +26,16 @@ def unwanted(plan: Plan, plain: bytes, hints: Sequence[Hint], most: int, copies:
         kept = sorted(set(range(len(copies))) - dropped, key=copies.lengths.__getitem__)
         dropped.update(kept[: len(kept) - most])
     return dropped
+
+
+def cost_more_than_they_save(plain: bytes, copies: CopyList) -> bool:
+    """A log is made of short repeats, which a method may code for less. Sorting a part both ways tells."""
+    if len(plain) < SHORTEST_TRIED or TRIED_ONE_IN * len(copies) < len(plain):
+        return False
+    start = (len(plain) - TRIAL_SIZE) * 3 // 4
+    part, numbers = plain[start : start + TRIAL_SIZE], copies.touching(range(start, start + TRIAL_SIZE))
+    inside = [(copies.starts[number] - start, copies.lengths[number]) for number in numbers[1:-1]]
+    return sorting.length_of(part) < sorting.length_of(without(part, inside)) + COPY_COST * len(inside)
 
 
 def _in_photographs(hints: Sequence[Hint], copies: CopyList) -> set[int]:
@@ -50,7 +63,10 @@ def _in_photographs(hints: Sequence[Hint], copies: CopyList) -> set[int]:
 
 def _left_to_models(plan: Plan, plain: bytes, hints: Sequence[Hint], copies: CopyList) -> set[int]:
     lengths = copies.lengths
-    short = {number for number in copies.dispensable() if lengths[number] < ALWAYS_COPIED}
+    candidates = copies.dispensable()
+    if cost_more_than_they_save(plain, copies):
+        candidates = [number for number, source in enumerate(copies.sources) if source != DICTIONARY]
+    short = {number for number in candidates if lengths[number] < ALWAYS_COPIED}
     new_size = len(plain) - sum(lengths) + sum(lengths[number] for number in short)
     if 100 * new_size <= MAX_PERCENT_OF_BLOCK * plan.block_size:
         return short

@@ -18,7 +18,7 @@ from ctwzip.native.chunked import Meter, Progress
 from ctwzip.policy import kinds
 from ctwzip.transforms import words, x86
 from ctwzip.transforms.histogram import histogram
-from ctwzip.transforms.repeats import Division
+from ctwzip.transforms.repeats import MEDIA, NOISE, Division
 
 SHORTEST_COPIES = {
     FAST: 64,
@@ -40,8 +40,14 @@ def is_record(data: bytes, dictionary: Dictionary | None) -> bool:
 
 
 def encode(
-    engine: Engine, most_bits: int, data: bytes, dictionary: Dictionary | None, progress: Progress | None
+    engine: Engine,
+    most_bits: int,
+    data: bytes,
+    dictionary: Dictionary | None,
+    progress: Progress | None,
+    is_quick: bool = True,
 ) -> Encoded | None:
+    """Unless `is_quick`, word codes get the model for text even if they are prose."""
     sample = dictionary.data if dictionary else b""
     if dictionary and is_record(data, dictionary):
         profile = remembered(
@@ -50,7 +56,7 @@ def encode(
             lambda: choose_by_trial(engine, classify(engine, sample), Buffer.holding(sample)),
         )
     else:
-        profile = classify(engine, data)
+        profile = classify(engine, data) if is_quick else Profile(TEXT)
     division = divide(engine, data, profile)
     if progress:
         progress(len(data) - len(division.residue))
@@ -73,9 +79,8 @@ def classify(engine: Engine, data: bytes) -> Profile:
 
 def divide(engine: Engine, data: bytes, profile: Profile) -> Division:
     # The lines of a log have long parts in common, which the model predicts for less than a copy costs.
-    return Division(
-        data, SHORTEST_COPIES[engine.method] * (2 if profile.kind == DIGITS else 1), profile.record_length
-    )
+    shortest = SHORTEST_COPIES[engine.method] * (2 if profile.kind == DIGITS else 1)
+    return Division(data, shortest, profile.record_length, NOISE if engine.method == STRONG else MEDIA)
 
 
 def choose_by_trial(engine: Engine, profile: Profile, residue: Buffer) -> Profile:
@@ -134,8 +139,15 @@ def in_codes(data: bytes, dictionary: Dictionary | None = None) -> bytes | None:
 
 
 def encode_codes(
-    most_bits: int, size: int, codes: bytes, dictionary: Dictionary | None, progress: Progress | None
+    most_bits: int,
+    size: int,
+    codes: bytes,
+    dictionary: Dictionary | None,
+    progress: Progress | None,
+    is_quick: bool,
 ) -> Encoded | None:
     meter = Meter(progress, size, len(codes))
-    encoded = encode(words_method.ENGINE, most_bits, codes, words.in_word_codes(dictionary), meter.advance)
+    encoded = encode(
+        words_method.ENGINE, most_bits, codes, words.in_word_codes(dictionary), meter.advance, is_quick
+    )
     return encoded and words_method.METHODS[WORDS].encode(size, size - len(codes), encoded)

@@ -6,6 +6,8 @@ from ctwzip.kernels import LAGS
 from ctwzip.methods.engine.model import BINARY, DIGITS, PROSE, TEXT, WIDE_TEXT
 from ctwzip.native import Buffer
 from ctwzip.transforms.histogram import histogram
+from ctwzip.transforms.kernels.layout import NOISE_WINDOW
+from ctwzip.transforms.repeats import MEDIA, Division
 
 LONGEST_LAG = 4096
 SHORTEST_SURVEYED = 2048
@@ -18,6 +20,7 @@ DIGITS_PERCENT = 25  # with more, text is a table or a log
 LINES_SURVEYED = 1 << 16
 LONGEST_PERIOD = 8
 REGULAR_PERCENT = 70  # of the lines of line-structured data resemble the line a period before
+MEDIA_PROBES, MEDIA_PERCENT = 128, 88  # with so little else, no model makes a block much shorter
 _SEPARATORS = b",;:\t|"
 
 
@@ -43,6 +46,22 @@ def kind_of_text(counts: list[int]) -> str:
     small_letters, spaces = sum(counts[ord("a") : ord("z") + 1]), counts[ord(" ")]
     is_prose = 100 * small_letters > PROSE_PERCENT * sum(counts) and 12 * spaces > sum(counts)
     return PROSE if is_prose else TEXT
+
+
+def pieces_from_all_over(data: bytes, count: int, size: int) -> bytes:
+    starts = ((len(data) - size) * (2 * number + 1) // (2 * count) for number in range(count))
+    return b"".join(data[start : start + size] for start in starts)
+
+
+def is_mostly_media(data: bytes) -> bool:
+    """Whether nearly all of it is compressed already, as sound, video and archives are."""
+    sample = pieces_from_all_over(data, MEDIA_PROBES, NOISE_WINDOW)
+    return 100 * Division(sample, len(sample), flat_percent=MEDIA).raw_size > MEDIA_PERCENT * len(sample)
+
+
+def is_prose(data: bytes) -> bool:
+    counts = histogram_without_padding(data)
+    return is_text(counts) and kind_of_text(counts) == PROSE
 
 
 def is_wordless(counts: list[int]) -> bool:

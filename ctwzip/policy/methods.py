@@ -3,6 +3,7 @@
 A level names the strongest, and a cheaper one takes over where it does as well.
 """
 
+import functools
 from collections.abc import Iterator
 
 from ctwzip import methods
@@ -28,8 +29,8 @@ from ctwzip.methods.forest.schedule import Passage
 from ctwzip.methods.shared.run import TABLE_BITS, table_bits_for
 from ctwzip.methods.stored import as_stored
 from ctwzip.methods.textbook.method import Textbook
-from ctwzip.native.chunked import Progress
-from ctwzip.policy import engine, forest, kinds, sorting
+from ctwzip.native.chunked import Progress, silenced
+from ctwzip.policy import engine, forest, kinds, levels, sorting
 from ctwzip.transforms import words
 
 # Where a level names the first of these, a block is offered to each in turn.
@@ -40,10 +41,15 @@ LADDERS = {
     WORDS: (WORDS, DEFAULT),
 }
 # Of the next method's size in a trial. The model for lines is the slower by far, so it must gain more.
-BEST_PERCENT, LINES_PERCENT = 99, 94
+BEST_PERCENT, LINES_PERCENT = 99, 95
 LONGEST_LINES_TRIAL = 1 << 17
 LUCK = 16  # bytes: so small a gain in a trial says nothing
 ENGLISH_PERCENT = 25  # of a text, that word codes save
+SAMPLE_SHARE, LONGEST_SAMPLE, PIECES = 32, 1 << 17, 8  # on which sorting is tried against the models
+# A sample flatters a model. With each doubling of the data, sorting catches up by so many percent.
+DRIFT, DRIFT_OF_WORDS = 0.55, 1.3
+SLOWDOWN_OF_LINES = 2
+REDUNDANT_RATIO = 24  # what shrinks so much sorts quickly, and no sample tells which way is shorter
 
 LANES = {
     FAST: 6,
@@ -58,17 +64,40 @@ SMALLEST_WORTHWHILE_BITS = 25  # of a forest's table; below that, the engine mak
 
 
 def encode(
-    recipe: Recipe, data: bytes, dictionary: Dictionary | None = None, progress: Progress | None = None
+    recipe: Recipe,
+    data: bytes,
+    dictionary: Dictionary | None = None,
+    progress: Progress | None = None,
+    level: int = levels.BEST_LEVEL,
 ) -> Encoded:
     """The payload is never longer than `data`."""
-    for method in LADDERS.get(recipe.method, [recipe.method]) if data else ():
-        if encoded := _offer(method, recipe.parameter, data, dictionary, progress):
-            return encoded
-    return as_stored(data)
+    if not data:
+        return as_stored(data)
+    may_sort = dictionary is None and _has_room_to_sort(recipe, len(data))
+    if dictionary is not None or len(data) < levels.SHORTEST_HURRIED:
+        level = levels.BEST_LEVEL
+    if may_sort and passes_over(data, level):
+        return sorting.encode(1, data, progress) or as_stored(data)
+    if may_sort and level in levels.LEAST_GAINS and _sorting_will_do(data, levels.LEAST_GAINS[level]):
+        return sorting.encode(sorting.STRONGEST, data, progress) or as_stored(data)
+    ladder = LADDERS.get(recipe.method, [recipe.method])
+    if recipe.method == BEST and level == levels.WITHOUT_NETWORKS:
+        ladder = (LINES, WORDS, STRONG) if kinds.is_prose(data) else (LINES, STRONG)
+    offers = (_offer(method, recipe.parameter, data, dictionary, progress, level) for method in ladder)
+    encoded = next(filter(None, offers), None) or as_stored(data)
+    if may_sort and REDUNDANT_RATIO * len(encoded.payload) < len(data):
+        rival = sorting.encode(sorting.STRONGEST, data, silenced(progress))
+        return rival if rival and len(rival.payload) < len(encoded.payload) else encoded
+    return encoded
 
 
 def _offer(
-    method: int, parameter: int, data: bytes, dictionary: Dictionary | None, progress: Progress | None
+    method: int,
+    parameter: int,
+    data: bytes,
+    dictionary: Dictionary | None,
+    progress: Progress | None,
+    level: int,
 ) -> Encoded | None:
     """Return None if the method is not worth its time on this data."""
     if method == SORTING:
@@ -76,14 +105,49 @@ def _offer(
     if method in ENGINES:
         return engine.encode(ENGINES[method], parameter, data, dictionary, progress)
     if method == WORDS and (codes := engine.in_codes(data, dictionary)):
-        return engine.encode_codes(parameter, len(data), codes, dictionary, progress)
+        is_quick = level != levels.WITHOUT_NETWORKS
+        return engine.encode_codes(parameter, len(data), codes, dictionary, progress, is_quick)
     if method == LINES and len(data) > engine.LARGEST_RECORD and kinds.is_line_structured(data):
-        return forest.encode(FORESTS[LINES], parameter, data, dictionary, progress, _lines_win)
+        wins = functools.partial(_lines_win, level)
+        return forest.encode(FORESTS[LINES], parameter, data, dictionary, progress, wins)
     if method == BEST:
-        return forest.encode(FORESTS[BEST], parameter, data, dictionary, progress, _best_wins)
+        wins = functools.partial(_best_wins, level)
+        return forest.encode(FORESTS[BEST], parameter, data, dictionary, progress, wins)
     if method == EXTREME:
         return forest.encode(FORESTS[EXTREME], parameter, data, dictionary, progress)
     return Textbook().encode(parameter, data, dictionary, progress) if method == TEXTBOOK else None
+
+
+def passes_over(data: bytes, level: int) -> bool:
+    """Whether a level spends as little time as it can on the data."""
+    return (
+        level in levels.LEAST_GAINS and len(data) >= levels.SHORTEST_HURRIED and kinds.is_mostly_media(data)
+    )
+
+
+def _has_room_to_sort(recipe: Recipe, size: int) -> bool:
+    need = methods.memory_needed(Recipe(SORTING, sorting.STRONGEST), size, 0)
+    return recipe.method in LADDERS and need <= memory_needed(recipe, size, 0)
+
+
+def _sorting_will_do(data: bytes, least_gain: int) -> bool:
+    """Judge by coding pieces from all over the block both ways."""
+    sample = kinds.pieces_from_all_over(
+        data, PIECES, min(len(data) // SAMPLE_SHARE, LONGEST_SAMPLE) // PIECES
+    )
+    by_sorting = len(encode(Recipe(SORTING, sorting.STRONGEST), sample).payload)
+
+    def gain(encoded: Encoded | None) -> float:
+        drift = DRIFT_OF_WORDS if encoded and encoded.recipe.method == WORDS else DRIFT
+        share = len(encoded.payload if encoded else sample) / by_sorting
+        return 100 * (1 - share) - drift * (len(data) // len(sample)).bit_length()
+
+    if gain(encode(Recipe(WORDS, forest.TRIAL_TABLE_BITS), sample)) >= least_gain:
+        return False
+    return not kinds.is_line_structured(data) or (
+        gain(forest.encode(FORESTS[LINES], forest.TRIAL_TABLE_BITS, sample, None, None))
+        < SLOWDOWN_OF_LINES * least_gain
+    )
 
 
 def _wins(passage: Passage, rival: int, part: bytes, percent: int, luck: int = 0) -> bool:
@@ -93,14 +157,19 @@ def _wins(passage: Passage, rival: int, part: bytes, percent: int, luck: int = 0
     return 100 * (forest.trial(passage, part) + luck) < percent * forest.later_half(length_of, part)
 
 
-def _lines_win(passage: Passage, data: bytes) -> bool:
+def _lines_win(level: int, passage: Passage, data: bytes) -> bool:
+    part = forest.trial_part(data, LONGEST_LINES_TRIAL)
     # A trial is too short to show what records of several lines, such as reads, gain from a whole block.
-    percent = 100 if passage.period > 1 else LINES_PERCENT
-    return _wins(passage, WORDS, forest.trial_part(data, LONGEST_LINES_TRIAL), percent)
+    if level == levels.WITHOUT_NETWORKS:
+        return passage.period > 1 or _wins(passage, STRONG, part, 100)
+    percent = 100 if passage.period > 1 else LINES_PERCENT - levels.LEAST_GAINS.get(level, 1)
+    return _wins(passage, WORDS, part, percent)
 
 
-def _best_wins(passage: Passage, data: bytes) -> bool:
+def _best_wins(level: int, passage: Passage, data: bytes) -> bool:
     """A network always gains on what it was trained for. On digits, its gain does not outlast a trial."""
+    if level == levels.WITHOUT_BINARY_NETWORK and passage.model.endswith(BINARY):
+        return False
     is_short = len(data) < forest.SHORTEST_TRIED
     if model.load(passage.model).network_path and not passage.record_length:
         if passage.model.endswith(BINARY):

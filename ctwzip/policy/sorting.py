@@ -8,9 +8,14 @@ from ctwzip.native import Buffer
 from ctwzip.native.chunked import Progress
 from ctwzip.transforms import x86
 from ctwzip.transforms.histogram import histogram_of_sample
-from ctwzip.transforms.repeats import Division
+from ctwzip.transforms.repeats import MEDIA, Division
 
+STRONGEST = max(METHODS[SORTING].parameters)
 SHORTEST_COPY = 1024  # a shorter repeat costs less when sorted
+# What recurs very often, as in a log, sorts into long runs, which copies would only break. Where copies are
+# dense, a trial decides.
+SHORTEST_COPY_IN_LOGS, COPY_ONE_IN = 4096, 1 << 15
+SHORTEST_TRIED, TRIAL_SHARE = 1 << 18, 16
 SHORTEST_LINKED = 1 << 13  # in a smaller block, the counts of bytes cost more than the links save
 EASY_ONE_IN = 64  # with fewer bytes of noise and repeats, finding them takes longer than coding them
 BYTES_PER_SLOT = 32
@@ -20,15 +25,30 @@ CALL, CALL_ONE_IN = 0xE8, 2000
 
 def encode(strength: int, data: bytes, progress: Progress | None) -> Encoded | None:
     division = divide(data)
+    if division.raw_size == len(data):
+        return None
+    if len(data) >= SHORTEST_TRIED and COPY_ONE_IN * division.copy_count > len(data):
+        part = data[len(data) // 2 :][: len(data) // TRIAL_SHARE]
+        if length_of(part) < length_of(part, SHORTEST_COPY):
+            division = divide(data, SHORTEST_COPY_IN_LOGS)
     if progress:
         progress(len(data) - len(division.residue))
+    return _encode(strength, division, progress)
+
+
+def _encode(strength: int, division: Division, progress: Progress | None) -> Encoded | None:
     strength = strength if len(division.residue) >= SHORTEST_LINKED else 1
     return METHODS[SORTING].encode(strength, division, choose_filters(division.residue), progress)
 
 
-def divide(data: bytes) -> Division:
+def length_of(data: bytes, shortest_copy: int = SHORTEST_COPY_IN_LOGS) -> int:
+    encoded = _encode(1, divide(data, shortest_copy), None)
+    return len(encoded.payload if encoded else data)
+
+
+def divide(data: bytes, shortest_copy: int = SHORTEST_COPY) -> Division:
     is_partly_easy = EASE(data, len(data) // EASY_ONE_IN, Buffer(4 * (len(data) // BYTES_PER_SLOT + 1)))
-    return Division(data, SHORTEST_COPY if is_partly_easy else 0)
+    return Division(data, shortest_copy if is_partly_easy else 0, flat_percent=MEDIA)
 
 
 def choose_filters(text: Buffer) -> int:

@@ -16,6 +16,9 @@ from ctwzip.transforms.kernels.passes import OVERREAD
 
 BYTES_PER_COPY = 64  # on average, at least: this bounds the list of copies
 MODELLED, RAW, COPY = range(3)
+# Bytes are left raw if they collide less often than this, in percent of what uniform bytes do. A model could
+# save about 1% at the first figure, and about 5% at the second, which takes in compressed sound and video.
+NOISE, MEDIA = 115, 150
 
 
 class Span(NamedTuple):
@@ -28,7 +31,9 @@ class Span(NamedTuple):
 class Division:
     """How a block divides into spans. They are listed on demand, since there may be very many."""
 
-    def __init__(self, data: bytes, shortest_copy: int = 0, record_length: int = 0) -> None:
+    def __init__(
+        self, data: bytes, shortest_copy: int = 0, record_length: int = 0, flat_percent: int = NOISE
+    ) -> None:
         """Without a `shortest_copy`, nothing is taken out."""
         noise, copies, found = (
             Buffer(len(data) // NOISE_WINDOW + 1),
@@ -37,10 +42,18 @@ class Division:
         )
         if shortest_copy:
             scratch = Buffer(4 * 256), Buffer(1 << 16), Buffer(4 << (len(data) // 16).bit_length())
-            found = FIND_PIECES(data, shortest_copy, noise, copies, scratch)
+            found = FIND_PIECES(data, shortest_copy, flat_percent, noise, copies, scratch)
         self._data, self._noise, self._copies = data, bytes(noise.view), copies.view.cast("i")[:found]
         self.size, self._unit = len(data), max(record_length, 1)
         self.residue = self._residue()  # a filter may change it in place
+
+    @property
+    def copy_count(self) -> int:
+        return len(self._copies) // 3
+
+    @property
+    def raw_size(self) -> int:
+        return sum(span.length for span in self.spans() if span.kind == RAW)
 
     def _literals(self, start: int, end: int) -> Iterator[Span]:
         first = start // NOISE_WINDOW

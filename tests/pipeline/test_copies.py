@@ -16,6 +16,7 @@ from ctwzip.container.steps import COPIES
 from ctwzip.dictionary import MAX_PRIMER_SIZE
 from ctwzip.pipeline.decoder import Decoder
 from ctwzip.pipeline.encoder import Encoder
+from ctwzip.policy.levels import LEVELS
 from tests import copies
 from tests.archives import (
     CountingExecutor,
@@ -57,8 +58,9 @@ def test_data_twice_costs_little_more_than_once(make):
     assert len(twice) < len(ctwzip.compress(once, **SMALL_BLOCKS)) + 800
 
 
-def test_by_default_blocks_share_and_an_explicit_size_or_independent_keeps_them_apart():
-    data = noise(6 << 20) * 2
+def test_by_default_blocks_share_and_an_explicit_size_or_independent_keeps_them_apart(monkeypatch):
+    monkeypatch.setitem(LEVELS, 1, LEVELS[1]._replace(block_size=2 << 20))
+    data = noise(3 << 20) * 2
     assert len(ctwzip.compress(data, 1)) < 1.001 * len(data) / 2
     for options in ({"independent": True}, {"block_size": 1 << 20}, {"memory": 100 << 20}):
         blocks = coded_blocks(ctwzip.compress(data, 1, **options))

@@ -78,6 +78,10 @@ class Finder(Generic[Label]):
     def count(self) -> int:
         return len(self._rows) // COPY_BYTES
 
+    @property
+    def copies(self) -> CopyList:
+        return CopyList(memoryview(self._rows))
+
     def search(self, block: bytes) -> None:
         """Go on through `block`, which begins with the bytes of the last call."""
         self._offer(self._number, block)
@@ -98,7 +102,7 @@ class Finder(Generic[Label]):
     def close(
         self, block: bytes, unwanted: Callable[[CopyList], Iterable[int]] = lambda _: ()
     ) -> Found[Label]:
-        copies, renamed = CopyList(memoryview(self._rows)), {self._number: THIS_BLOCK, CONTENTS: DICTIONARY}
+        copies, renamed = self.copies, {self._number: THIS_BLOCK, CONTENTS: DICTIONARY}
         for row in (
             (row for row, number in enumerate(copies.sources) if number == CONTENTS)
             if self._dictionary.contents

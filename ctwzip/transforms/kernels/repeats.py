@@ -2,37 +2,43 @@
 
 import numpy as np
 
+from ctwzip.native.bits import trailing_zeros
+from ctwzip.native.branchless import pointer
 from ctwzip.native.jit import BYTES, INTS, NUMBER, Array, Entry, kernel
+from ctwzip.native.masks import comparison
+from ctwzip.native.memory import load_word
 from ctwzip.transforms.kernels.layout import NOISE_WINDOW
 
-FLAT_PERCENT = 115  # of the collisions that uniform bytes have; a model could save about 1% at this point
 GUESSED_ONE_IN = 40  # uniform bytes repeat their pair's last follower once in 256
+THOROUGH_ONE_IN = 8  # of the windows that follow noise; in the others, only the bytes are counted
 SHORTEST_NOISE_COPY = 24
 ANCHOR_BITS, LONGEST_GAP = 4, 64
+LONGEST_DENSE = 1 << 20
+WORD, COMPARED, LONGEST_NOISE_GAP = 8, 64, 2048
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
+equal = comparison("==", COMPARED)
+
 
 @kernel
-def is_flat(window: Array, lag: int, counts: Array) -> bool:
+def is_flat(window: Array, lag: int, flat_percent: int, counts: Array) -> bool:
     """Do the bytes, or their differences at `lag` if that is not 0, look uniform?"""
+    values, tally = pointer(window), pointer(counts)
     for value in range(256):
-        counts[value] = 0
+        tally[value] = 0
     for index in range(lag, len(window)):
-        counts[np.uint8(window[index] - (window[np.uint64(index - lag)] if lag else 0))] += 1
+        tally[values[index] - (values[index - lag] if lag else 0) & 255] += 1
     pairs, size = 0, len(window) - lag
     for value in range(256):
-        pairs += counts[value] * (counts[value] - 1)
-    return 256 * 100 * pairs < FLAT_PERCENT * size * (size - 1)
+        pairs += tally[value] * (tally[value] - 1)
+    return 256 * 100 * pairs < flat_percent * size * (size - 1)
 
 
 @kernel
-def is_noise(window: Array, counts: Array, followers: Array) -> bool:
-    if len(window) < NOISE_WINDOW // 4:
-        return False
-    if not (is_flat(window, 0, counts) and is_flat(window, 1, counts)):
-        return False
-    if not (is_flat(window, 2, counts) and is_flat(window, 12, counts)):  # records of 2, 3, 4 or 6 bytes
-        return False
+def has_no_pattern(window: Array, flat_percent: int, counts: Array, followers: Array) -> bool:
+    for lag in (1, 2, 4, 6, 12):  # loud sound shows only at the length of its frames
+        if not is_flat(window, lag, flat_percent, counts):
+            return False
     pair, guessed = 0, 0
     for byte in window:
         guessed += followers[np.uint16(pair)] == byte
@@ -41,21 +47,38 @@ def is_noise(window: Array, counts: Array, followers: Array) -> bool:
 
 
 @kernel
+def skip_noise(data: Array, position: int) -> int:
+    """Return the place after the next two equal bytes."""
+    stop = min(position + LONGEST_NOISE_GAP, len(data))
+    while position + COMPARED < stop:
+        pairs = equal(data, position - 1, position)
+        if pairs:
+            return int(position + trailing_zeros(pairs) + 1)
+        position += COMPARED
+    return stop
+
+
+@kernel
 def find_copies(data: Array, noise: Array, shortest: int, anchors: Array, copies: Array) -> int:
     """Fill `copies` with (start, length, distance) in order, and return how many numbers that is.
 
     Only anchors are looked up: places chosen by a hash of the last 32 bytes, so that a repeat has its
-    anchors where its source had them. A hit is then extended both ways.
+    anchors where its source had them. A hit is then extended both ways. In long data, noise has far fewer:
+    their cache misses would be most of the time that it takes.
 
     The time is linear whatever the hash does: a hit either is short, or moves the position past itself.
     """
     found, free, anchored, position, rolling = 0, 0, 0, 0, np.uint64(0)
     while position < len(data) and found + 3 <= len(copies):
-        rolling = (rolling << np.uint64(2)) + data[np.uint64(position)]
-        position += 1
-        key = (rolling ^ rolling >> np.uint64(32)) * GOLDEN + GOLDEN
-        if key >> np.uint64(64 - ANCHOR_BITS) and position - anchored < LONGEST_GAP:
-            continue  # the limit on gaps gives anchors to runs and short periods too
+        if len(data) > LONGEST_DENSE and position >= WORD and pointer(noise)[position // NOISE_WINDOW]:
+            position = skip_noise(data, position)
+            key = np.uint64(load_word(data, position - WORD)) * GOLDEN
+        else:
+            rolling = (rolling << np.uint64(2)) + data[np.uint64(position)]
+            position += 1
+            key = (rolling ^ rolling >> np.uint64(32)) * GOLDEN + GOLDEN
+            if key >> np.uint64(64 - ANCHOR_BITS) and position - anchored < LONGEST_GAP:
+                continue  # the limit on gaps gives anchors to runs and short periods too
         bucket = key >> np.uint64(32) & np.uint64(len(anchors) - 1)
         source, anchors[bucket], anchored = anchors[bucket], position, position
         if source == 0:
@@ -75,12 +98,25 @@ def find_copies(data: Array, noise: Array, shortest: int, anchors: Array, copies
 
 @kernel
 def scan(
-    data: Array, shortest: int, noise: Array, copies: Array, counts: Array, followers: Array, anchors: Array
+    data: Array,
+    shortest: int,
+    flat_percent: int,
+    noise: Array,
+    copies: Array,
+    counts: Array,
+    followers: Array,
+    anchors: Array,
 ) -> int:
+    is_noise = False
     for number in range(len(noise)):
-        noise[number] = is_noise(data[number * NOISE_WINDOW : (number + 1) * NOISE_WINDOW], counts, followers)
+        window = data[number * NOISE_WINDOW : (number + 1) * NOISE_WINDOW]
+        is_trusted = is_noise and number % THOROUGH_ONE_IN != 0
+        is_noise = len(window) >= NOISE_WINDOW // 4 and is_flat(window, 0, flat_percent, counts)
+        noise[number] = is_noise = is_noise and (
+            is_trusted or has_no_pattern(window, flat_percent, counts, followers)
+        )
     return find_copies(data, noise, shortest, anchors, copies)
 
 
 def repeats() -> Entry:
-    return Entry(scan, (BYTES, NUMBER, BYTES, INTS, INTS, BYTES, INTS))
+    return Entry(scan, (BYTES, NUMBER, NUMBER, BYTES, INTS, INTS, BYTES, INTS))

@@ -1,0 +1,99 @@
+"""Each block gets the method that earns its time."""
+
+import random
+
+import pytest
+
+import ctwzip
+from ctwzip.methods import BEST, DEFAULT, LINES, SORTING, STORED, STRONG, WORDS
+from ctwzip.policy import copies, levels
+from ctwzip.policy.levels import LEVELS, MIB
+from tests import inputs
+from tests.archives import coded_blocks, text
+
+SIZE = 200_000
+
+
+@pytest.fixture
+def short_is_long(monkeypatch):
+    monkeypatch.setattr(levels, "SHORTEST_HURRIED", SIZE // 2)
+
+
+def methods_of(data, level, **options):
+    archive = ctwzip.compress(data, level, **options)
+    assert ctwzip.decompress(archive, **options) == data
+    return [coding.method for coding, _ in coded_blocks(archive)]
+
+
+def media(size):
+    """Like compressed sound, it has a few bytes too often: a model would save about 2%."""
+    return bytes(random.Random(0).choices([*range(256), *[0, 255] * 7], k=size))
+
+
+def build_log(size):
+    """The same long commands, again and again, each time for another file."""
+    commands = [text(400, seed).replace(b"\n", b" ") for seed in range(8)]
+    names = (b"%x" % (number * 7919) for number in range(size // 3200))
+    return b"".join(b"%b %b.c\n" % (command, name) for name in names for command in commands)
+
+
+@pytest.mark.parametrize(("level", "method"), [(1, STORED), (6, STORED), (7, STRONG)])
+def test_media_is_stored_until_size_comes_first(short_is_long, level, method):
+    assert methods_of(media(SIZE), level) == [method]
+
+
+@pytest.mark.parametrize("options", [{}, {"memory": 200 * MIB}], ids=["with copies", "by the method alone"])
+@pytest.mark.parametrize("level", [1, 6])
+def test_repeats_and_text_among_media_are_still_found(level, options):
+    song, words = media(MIB), text(30_000)
+    data = song + words + song[1001:500_000]
+    archive = ctwzip.compress(data, level, **options)
+    assert ctwzip.decompress(archive) == data
+    assert len(archive) < len(song) + len(words) // 2
+
+
+def test_a_level_sorts_unless_the_model_gains_what_it_asks_for(short_is_long, monkeypatch):
+    data = inputs.english(SIZE)
+    assert methods_of(data, 6) == [WORDS]
+    monkeypatch.setitem(levels.LEAST_GAINS, 6, 90)
+    assert methods_of(data, 6) == [SORTING]
+    assert methods_of(data, 6, dictionary=b"which sorting could not learn") == [WORDS]
+
+
+def test_the_default_level_sorts_where_that_is_as_small():
+    rng, names = random.Random(0), [text(400, seed)[::7] for seed in range(2000)]
+    data = b"".join(rng.choice(names) + rng.randbytes(12) for _ in range(16_000))
+    assert methods_of(data, 6) == [SORTING]
+
+
+def test_even_level_4_models_a_table_that_sorts_badly(short_is_long):
+    assert methods_of(inputs.readings(SIZE), 4)[0] in (DEFAULT, LINES)
+
+
+@pytest.mark.parametrize(
+    ("make", "chosen"), [(inputs.english, [WORDS, BEST, BEST]), (inputs.program, [STRONG, STRONG, BEST])]
+)
+def test_levels_7_to_9_take_up_the_networks_in_turn(short_is_long, make, chosen):
+    assert [method for level in (7, 8, 9) for method in methods_of(make(SIZE), level)] == chosen
+
+
+def test_no_level_is_larger_than_sorting_on_a_log():
+    data = build_log(MIB // 2)
+    by_sorting = len(ctwzip.compress(data, 3))
+    assert all(len(ctwzip.compress(data, level)) <= by_sorting for level in (4, 6, 9))
+
+
+def status_log(size):
+    """The same short phrases in turn, with a digit after each."""
+    rng, phrases = random.Random(0), [text(150, seed).replace(b"\n", b" ") for seed in range(12)]
+    return b"".join(b"%b%d " % (phrases[row % 12], rng.randrange(3)) for row in range(size // 152))
+
+
+@pytest.mark.parametrize(("make", "has_copies"), [(build_log, True), (status_log, False)])
+def test_short_copies_are_made_only_where_they_save(monkeypatch, make, has_copies):
+    monkeypatch.setitem(LEVELS, 1, LEVELS[1]._replace(block_size=MIB))
+    data = make(3 * MIB)
+    archive = ctwzip.compress(data, 1)
+    assert ctwzip.decompress(archive) == data
+    monkeypatch.setattr(copies, "cost_more_than_they_save", lambda *_: has_copies)
+    assert len(archive) < 0.95 * len(ctwzip.compress(data, 1))

@@ -18,6 +18,7 @@ from ctwzip.archive.member import SECTOR, Member
 from ctwzip.archive.member_file import MemberFile
 from ctwzip.archive.patterns import Exclusion
 from ctwzip.archive.reader import MemberReader
+from ctwzip.errors import CorruptError
 from ctwzip.files.errors import OnError, Refusal
 
 if TYPE_CHECKING:
@@ -106,18 +107,28 @@ class Archive:
         trust: also restore links that lead out, FIFOs, devices, exact modes, owners and attributes.
         max_output: raise LimitError rather than write, or decode in full, more than so many bytes.
         on_error: hears of each member that is refused or cannot be written. By default that is raised.
+
+        Damage that cannot be mended is raised last, once all that is intact is written. `on_error` hears
+        of each member that is lost; by default the exception's notes name them.
         """
         names = None if patterns is None else as_names(patterns)
-        Extractor(
+        lost: list[Exception] = []
+        extractor = Extractor(
             self._reader,
             Choice(names, Exclusion(as_names(exclude)), strip_components),
             os.fsdecode(folder),
-            Observer(on_error),
+            Observer(on_error, on_lost=lost.append if on_error is fail else on_error),
             force=force,
             trust=trust,
             inputs=self._inputs,
             max_output=max_output,
-        ).unpack()
+        )
+        try:
+            extractor.unpack()
+        except CorruptError as damage:
+            for error in lost:
+                damage.add_note(f"lost: {getattr(error, 'filename', '')}")
+            raise
 
     def _file_member(self, name: Name) -> Member:
         try:

@@ -16,6 +16,7 @@ class Observer(NamedTuple):
     on_error: OnError  # of a file that failed
     on_notice: Callable[[str], object] = warnings.warn  # of metadata that is not kept, which is no failure
     on_member: Callable[[str], object] = lambda name: None  # of each one that is done
+    on_lost: OnError = lambda error: None  # of each one that damage has taken, which is raised in the end
 
 
 def as_names(names: Name | Iterable[Name]) -> list[str]:

@@ -8,6 +8,7 @@ from ctwzip.archive.arguments import Observer
 from ctwzip.archive.choice import Choice
 from ctwzip.archive.member import plain_name
 from ctwzip.archive.reader import MemberReader
+from ctwzip.archive.remains import LostError
 from ctwzip.archive.scanning import Pieces
 from ctwzip.files.errors import Refusal
 from ctwzip.pipeline.decoder import too_much_output
@@ -34,7 +35,10 @@ def concatenate(
             size += member.size
             if max_output is not None and size > max_output:
                 raise too_much_output(max_output)
-            _write_with_holes(load()[1], member.size, write)
+            try:
+                _write_with_holes(load()[1], member.size, write)
+            except LostError:  # a part may be out, after which nobody could tell the next file's bytes
+                raise LostError(member.name) from None
         if member.kind == "hardlink" and plain_name(member.target) not in passed:
             observer.on_error(Refusal(reader.why_no_target(member), member.name))
             continue

@@ -14,8 +14,10 @@ from ctwzip.archive.destination import ROOT, Destination
 from ctwzip.archive.links import LinkJudge, is_misread, plainly_leads_out
 from ctwzip.archive.making import FileMaker, SpecialFile
 from ctwzip.archive.member import LONGEST_PATH, Member, plain_name
-from ctwzip.archive.reader import Load, MemberReader
+from ctwzip.archive.reader import MemberReader
+from ctwzip.archive.remains import LostError
 from ctwzip.archive.restoring import MetadataRestorer
+from ctwzip.archive.scanning import Load
 from ctwzip.files.errors import Refusal, errors_naming
 from ctwzip.files.outputs import EXISTS, refuse_inputs
 
@@ -63,6 +65,7 @@ class Extractor:
         self._sources: dict[str, _Linkable] = {}  # by name
         # Special files wait for the end, so that nothing is written through a link, and all are judged alike.
         self._waiting: dict[str, _WaitingFile] = {}  # by place
+        self._lost: set[str] = set()  # names
         self._has_named_trust = False
 
     def unpack(self) -> None:
@@ -93,7 +96,7 @@ class Extractor:
         if self._choice.includes(member.name) and place is not None:
             self._destination.enter_root()
             path, replaces = self._destination.path(place), None
-            with self._failing_alone(path):
+            with self._failing_alone(path), self._losing_alone(name, path):
                 replaces = self._make_room(member, place, path)
                 self._restore(member, load, linked, place, replaces)
             if replaces is not None:  # its data has been used up
@@ -101,12 +104,13 @@ class Extractor:
         if member.kind != "folder" and name in self._link_targets:
             # Stored as it goes by, so that no block has to be decoded again for a link.
             self._destination.enter_root()
-            with self._failing_alone(path := self._maker.stored_path(self._destination.root)):
+            path = self._maker.stored_path(self._destination.root)
+            with self._failing_alone(path), self._losing_alone(name, None):
                 self._sources[name] = self._write(member, load, linked, path, False)
 
     @contextlib.contextmanager
     def _failing_alone(self, path: str) -> Iterator[None]:
-        """Report what went wrong with one member, and go on. A fault of the archive or a full disk stops all.
+        """Report what went wrong with one member, and go on. A fault of the tar or a full disk stops all.
 
         A member is loaded and written within this, and nothing has its name unless that succeeds.
         """
@@ -116,6 +120,15 @@ class Extractor:
             if error.filename != path or getattr(error, "errno", None) in _FULL:
                 raise
             self._observer.on_error(error)
+
+    @contextlib.contextmanager
+    def _losing_alone(self, name: str, path: str | None) -> Iterator[None]:
+        try:
+            yield
+        except LostError:
+            self._lost.add(name)
+            if path is not None:
+                self._observer.on_lost(LostError(path))
 
     def _finish(self, complete: bool) -> None:
         try:
@@ -201,6 +214,8 @@ class Extractor:
             self._maker.write(path, replaces, entry, pieces)
         elif member.kind != "hardlink":
             return self._maker.describe(entry, path)
+        elif linked is None and plain_name(member.target) in self._lost:
+            raise LostError
         elif linked is None:
             raise Refusal(f"not unpacked: {self._reader.why_no_target(member)}", path)
         elif isinstance(linked, SpecialFile):

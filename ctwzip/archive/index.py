@@ -4,8 +4,10 @@ import itertools
 import struct
 from collections.abc import Iterator
 
+from ctwzip.archive.headers import TarError
 from ctwzip.archive.member import KINDS, NAME_CODEC, SECTOR, TYPE_FLAGS, Member, sectors
 from ctwzip.errors import CorruptError, LimitError
+from ctwzip.pipeline.decoder import NO_END
 
 MAX_PAGE_TEXT = 1 << 20
 MAX_SHARED = 255  # bounds the names that a page can stand for
@@ -62,12 +64,15 @@ def _shared_size(one: bytes, other: bytes) -> int:
 
 
 def read_index(payload: bytes, tar: range) -> Iterator[Member]:
-    """Yield the members of the tar that lies at these offsets, holding one page at a time."""
+    """Yield the members of the tar that lies at these offsets, holding one page at a time.
+
+    Where damage hides the tar's size, they end at NO_END.
+    """
     return itertools.chain.from_iterable(_pages(payload, tar))
 
 
-def disagreement(cause: str) -> CorruptError:
-    return CorruptError(f"the index of members disagrees with the tar: {cause}")
+def disagreement(cause: str) -> TarError:
+    return TarError(f"the index of members disagrees with the tar: {cause}")
 
 
 def _pages(payload: bytes, tar: range) -> Iterator[Iterator[Member]]:
@@ -83,9 +88,9 @@ def _pages(payload: bytes, tar: range) -> Iterator[Iterator[Member]]:
             raise CorruptError("the index of members is malformed") from None
         if offset > tar.stop:
             break
-        if position < len(payload) or offset == tar.stop:
+        if position < len(payload) or tar.stop in (offset, NO_END):
             yield members
-    if offset != tar.stop:
+    if tar.stop not in (offset, NO_END):
         raise disagreement("their sizes differ")
 
 

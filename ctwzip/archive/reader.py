@@ -5,15 +5,15 @@ import functools
 import io
 import itertools
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Generator, Iterable, Iterator
 
 from ctwzip.archive import scanning
 from ctwzip.archive.choice import Choice
-from ctwzip.archive.headers import NANOSECONDS, DamagedTarError, TarEntry
+from ctwzip.archive.headers import NANOSECONDS, DamagedTarError, TarEntry, TarError
 from ctwzip.archive.index import MemberIndexWriter, disagreement, read_index
 from ctwzip.archive.member import SECTOR, Kind, Member, plain_name
-from ctwzip.archive.scanning import Pieces, SeekableTarBytes
+from ctwzip.archive.rescue import Rescuer
+from ctwzip.archive.scanning import Load, Pieces, SeekableTarBytes
 from ctwzip.archive.watcher import PURPOSE
 from ctwzip.container.annex import find_annexes
 from ctwzip.container.reader import Reader
@@ -21,7 +21,7 @@ from ctwzip.container.source import Readable, Source
 from ctwzip.errors import CorruptError, LimitError
 from ctwzip.files.errors import Refusal
 from ctwzip.pipeline.cursor import Cursor
-from ctwzip.pipeline.decoder import Decoder, too_much_output
+from ctwzip.pipeline.decoder import NO_END, Decoder, too_much_output
 from ctwzip.recovery.source import Mender, MendingSource
 from ctwzip.runtime.settings import DEFAULT_MEMLIMIT, Settings
 
@@ -29,9 +29,6 @@ _SCANNED_PIECE_SIZE = 1 << 20
 _FETCHED_PIECE_SIZE = 1 << 25  # a cursor decodes side by side the blocks that one read spans
 _MEMBER_MEMORY = 600  # bytes that one takes in a dict, beside its names
 _NAME_MEMORY = 150  # and that a name alone takes
-
-# Reads a member's headers, and gives its data. Damage to either is raised by it or by the pieces.
-Load: TypeAlias = Callable[[], tuple[TarEntry, Pieces]]
 
 
 class MemberReader:
@@ -51,9 +48,7 @@ class MemberReader:
         self._skip_lost_headers = skip_lost_headers
         self._resources = contextlib.ExitStack()
         self._passed = False
-        self._cut_short_by: CorruptError | None = (
-            None  # what ended the making of an index before the tar's end
-        )
+        self._damage: CorruptError | None = None  # that was passed on the way, and is raised at the end
         self._open(file)
 
     def _open(self, file: Readable) -> None:
@@ -72,17 +67,32 @@ class MemberReader:
         self._resources.close()
 
     def members(self) -> Iterator[Member]:
-        return self._listed() if self.has_index else (entry.member for entry, _ in self.scan())
+        return self._listed() if self.has_index else (member for member, _ in self.scan_past_damage())
 
     def scan(self, max_output: int | None = None) -> Iterator[tuple[TarEntry, Pieces]]:
         """Decode all, to the archive's end, and hold each member against the index."""
-        listed = self._listed() if self.has_index else None
         with contextlib.closing(self._make_decoder(self._source())) as decoder:
-            content = scanning.StreamedTar(decoder.read(max_output=max_output))
-            for entry in scanning.entries(content, self._skip_lost_headers):
-                if listed is not None and entry.member != next(listed, None):
-                    raise disagreement(f"the tar has {entry.member.name} at offset {entry.member.offset}")
-                yield entry, scanning.pieces(content, entry, _SCANNED_PIECE_SIZE)
+            yield from self._scan(decoder.read(max_output=max_output))
+
+    def scan_past_damage(self, max_output: int | None = None) -> Generator[tuple[Member, Load], None, None]:
+        """As `scan`, but a member that is lost fails alone, with a LostError. The damage is raised last."""
+        rescuer, offset = Rescuer(self._make_decoder(self._source()), self._settings, max_output), 0
+        with contextlib.closing(rescuer):
+            try:
+                for loaded in self._scan(rescuer.blocks()):
+                    offset = loaded[0].next_offset
+                    yield loaded[0].member, functools.partial(_given, loaded)
+            except CorruptError:
+                if rescuer.damage is None:
+                    raise
+                yield from rescuer.members(offset)
+
+    def _scan(self, blocks: Iterator[bytes]) -> Iterator[tuple[TarEntry, Pieces]]:
+        listed, content = self._listed() if self.has_index else None, scanning.StreamedTar(blocks)
+        for entry in scanning.entries(content, self._skip_lost_headers):
+            if listed is not None and entry.member != next(listed, None):
+                raise disagreement(f"the tar has {entry.member.name} at offset {entry.member.offset}")
+            yield entry, scanning.pieces(content, entry, _SCANNED_PIECE_SIZE)
         if listed is not None and (surplus := next(listed, None)):
             raise _not_in_the_tar(surplus)
 
@@ -91,11 +101,11 @@ class MemberReader:
         if choice.is_ambiguous and not self.seekable:
             self._open(self._copy_of_pipe(max_output))
         if choice.is_everything or not self.seekable:
-            return ((each[0].member, functools.partial(_given, each)) for each in self.scan(max_output))
+            return self.scan_past_damage(max_output)
         self._make_index(max_output)
         if choice.is_ambiguous:
             choice.settle(self._listed)
-        return self._visit_listed()
+        return self._visit_listed(max_output)
 
     def known_folders(self) -> Iterator[Member]:
         """Those that can be named without decoding."""
@@ -150,41 +160,64 @@ class MemberReader:
         members = itertools.chain.from_iterable(itertools.starmap(read_index, self._index or ()))
         return members if kind is None else (member for member in members if member.kind == kind)
 
-    def _visit_listed(self) -> Iterator[tuple[Member, Load]]:
+    def _visit_listed(self, max_output: int | None) -> Iterator[tuple[Member, Load]]:
         taken = 0  # a member that began before this offset would lie inside another
+        scan = self.scan_past_damage(max_output)  # damage may hide the direct way to what is intact
+
+        def by_scanning(member: Member, error: CorruptError) -> tuple[TarEntry, Pieces]:
+            if isinstance(error, TarError) and self._damage is None:
+                raise error
+            self._damage = self._damage or error
+            for found, load in scan:
+                if found.offset == member.offset and found.name == member.name:
+                    return load()
+            raise error
+
+        def resumed(member: Member, pieces: Pieces) -> Pieces:
+            done = 0
+            try:
+                for start, data in pieces:
+                    yield start, data
+                    done = start + len(data)
+            except CorruptError as error:
+                yield from (piece for piece in by_scanning(member, error)[1] if piece[0] >= done)
 
         def load(member: Member, following: Member | None) -> tuple[TarEntry, Pieces]:
             nonlocal taken
             span = SECTOR + member.size if following is None else following.offset - member.offset
-            entry, pieces = self.fetch(member, min(span, SECTOR + member.size))  # holes take no room
+            try:
+                entry, pieces = self.fetch(member, min(span, SECTOR + member.size))  # holes take no room
+            except CorruptError as error:
+                return by_scanning(member, error)
             taken = entry.next_offset
-            return entry, pieces
+            return entry, resumed(member, pieces)
 
-        for member, following in itertools.pairwise(itertools.chain(self._listed(), [None])):
-            assert member is not None
-            if member.offset < taken:
-                raise _not_in_the_tar(member)
-            yield member, functools.partial(load, member, following)
-        if self._cut_short_by is not None:
-            raise self._cut_short_by
+        with contextlib.closing(scan):
+            for member, following in itertools.pairwise(itertools.chain(self._listed(), [None])):
+                assert member is not None
+                if member.offset < taken:
+                    raise _not_in_the_tar(member)
+                yield member, functools.partial(load, member, following)
+        if self._damage is not None:
+            raise self._damage
 
     def _make_index(self, max_output: int | None) -> None:
-        """Decode an archive that has none. The members before any damage are worth having."""
+        """Decode an archive that has none. The members that damage has left are worth having."""
         if self._index is not None:
             return
         writer, start, last = MemberIndexWriter(), 0, None
         try:
-            for entry, _ in self.scan(max_output):
+            for member, _ in self.scan_past_damage(max_output):
                 if last is None:
-                    start = entry.member.offset
+                    start = member.offset
                 else:
-                    writer.add(last.member, entry.member.offset)
-                last = entry
+                    writer.add(last, member.offset)
+                last = member
         except CorruptError as error:
-            self._cut_short_by = error
+            self._damage = error
         if last is not None:
-            writer.add(last.member, last.next_offset)
-        self._index = [(writer.payload(), range(start, last.next_offset if last else start))]
+            writer.add(last, last.offset + SECTOR)
+        self._index = [(writer.payload(), range(start, NO_END))]
 
     def _copy_of_pipe(self, max_output: int | None) -> Readable:
         copy = self._resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115

@@ -1,14 +1,18 @@
 """Read the members of a tar from an archive's decoded bytes."""
 
+import contextlib
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Protocol, TypeAlias
 
 from ctwzip.archive.headers import DamagedTarError, HeaderParser, PaxRecords, TarEntry, TarError
 from ctwzip.archive.member import SECTOR, sectors
+from ctwzip.archive.remains import LostError
 from ctwzip.errors import TruncatedError
 
 Pieces: TypeAlias = Iterator[tuple[int, bytes]]  # of a file, each after its place in the file
+# Reads a member's headers, and gives its data. Damage to either is raised by it or by the pieces.
+Load: TypeAlias = Callable[[], tuple[TarEntry, Pieces]]
 
 
 class TarBytes(Protocol):
@@ -117,7 +121,8 @@ def pieces(content: TarBytes, entry: TarEntry, piece_size: int) -> Pieces:
         for start in extent[::piece_size]:
             yield start, read_exactly(content, min(extent.stop - start, piece_size))
     # A seek past the padding would hide from the decoder that reading goes straight on.
-    read_exactly(content, SECTOR * sectors(entry.data_size) - entry.data_size)
+    with contextlib.suppress(LostError):
+        read_exactly(content, SECTOR * sectors(entry.data_size) - entry.data_size)
 
 
 def read_exactly(content: TarBytes, size: int) -> bytes:

@@ -14,6 +14,10 @@ _MAGIC, _MAGIC_OFFSET = b"ustar", 257  # in the first header
 _HEAD_SIZE = _MAGIC_OFFSET + len(_MAGIC)
 
 
+def begins_like_a_tar(head: bytes | bytearray) -> bool:
+    return head.startswith(_MAGIC, _MAGIC_OFFSET)
+
+
 class TarWatcher:
     """An annex for the encoder. Other data costs it a look at the first bytes, and no further import."""
 
@@ -27,7 +31,7 @@ class TarWatcher:
         if missing := _HEAD_SIZE - len(self._head):
             self._head += data[:missing]
             data = data[missing:]
-            if self._head[_MAGIC_OFFSET:] == _MAGIC:
+            if begins_like_a_tar(self._head):
                 from ctwzip.archive.indexer import TarIndexer
 
                 self._indexer = TarIndexer()

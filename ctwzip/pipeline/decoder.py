@@ -47,13 +47,14 @@ class Decoder:
         *,
         progress: Progress | None = None,
     ) -> None:
-        self._reader = reader
+        self.reader = reader
+        self.progress = progress
         self._settings = settings
         self._pool: Pool[_Task, Decoded] = Pool(settings, progress, reads_ahead=True)
         self._allowed = range(NO_END)  # the offsets that max_output covers
         self._hidden = 0  # the work of the blocks so far that their sizes do not show
         self._seek_table: SeekTable | None = None
-        self._window = Window(settings)
+        self.window = Window(settings)
         self._borrower: Borrower | None = None  # the block in hand, while it has only been read in part
         self._wanted = 0  # the bytes before this offset have been read or passed over
 
@@ -62,7 +63,7 @@ class Decoder:
         """The first offset that `next_block` can still return."""
         if self._borrower is not None:
             return self._borrower.offsets.start
-        return self._pool.oldest.offsets.start if self._pool else self._reader.offset
+        return self._pool.oldest.offsets.start if self._pool else self.reader.offset
 
     def next_block(self, stop: int = NO_END) -> tuple[int, bytes] | None:
         """Return the offset and the checked bytes of the next block, or None at the end.
@@ -85,7 +86,7 @@ class Decoder:
         start, data = self._borrower.read(
             range(start, min(max(stop, start + 1), offsets.stop)), self._pool.memory
         )
-        self._wanted, self._pool.reserved = start + len(data), self._window.size
+        self._wanted, self._pool.reserved = start + len(data), self.window.size
         if len(data) == len(offsets):
             self._borrower = None
         return start, data
@@ -93,20 +94,20 @@ class Decoder:
     def _take(self, task: _Task, decoded: Decoded) -> bytes | None:
         """Return the block's bytes, or make it the borrower in hand."""
         if task.offsets.start == task.stream_offset:
-            self._window.clear()
+            self.window.clear()
         if decoded.data is None:
             fetch = functools.partial(self._fetch, task.stream_offset)
             self._borrower = Borrower(
-                task.block, task.offsets.start, decoded.new, self._window, self._settings, fetch
+                task.block, task.offsets.start, decoded.new, self.window, self._settings, fetch
             )
         elif sharing := task.block.coding.sharing:
-            self._window.keep(task.offsets.start, sharing, decoded.own, task.need)
-            self._pool.reserved = self._window.size
+            self.window.keep(task.offsets.start, sharing, decoded.own, task.need)
+            self._pool.reserved = self.window.size
         return decoded.data
 
     def _fetch(self, stream_offset: int, offset: int) -> Undecoded | None:
         """Read the block that begins at an earlier `offset` of a stream, and come back."""
-        source = self._reader.source
+        source = self.reader.source
         if not source.seekable or offset < stream_offset:
             return None
         position = source.position
@@ -118,7 +119,7 @@ class Decoder:
             source.jump(position)
 
     def _reader_at(self, offset: int) -> Reader:
-        self._seek_table = self._seek_table or SeekTable(self._reader.source)
+        self._seek_table = self._seek_table or SeekTable(self.reader.source)
         return self._seek_table.reader_at(offset)
 
     def _undecoded(self, reader: Reader, header: Header) -> Undecoded:
@@ -131,10 +132,10 @@ class Decoder:
         )
 
     def _fill_pool(self, stop: int) -> bool:
-        source = self._reader.source
+        source = self.reader.source
         try:
             source.tend = self._tend
-            while not self._pool or (self._reader.offset < stop and not self._pool.is_full):
+            while not self._pool or (self.reader.offset < stop and not self._pool.is_full):
                 if not self._submit_block(stop):
                     break
         except (CTWError, BlockingIOError, _BlockIsDue):
@@ -156,53 +157,55 @@ class Decoder:
             return offset
         if self._pool:
             self._pool.close()
-        source = self._reader.source
-        if offset < self._reader.offset or (offset > self._reader.offset and source.seekable):
-            self._reader = self._reader_at(offset)
-        while self._reader.offset < offset:
-            header = self._reader.header()
+        source = self.reader.source
+        if offset < self.reader.offset or (offset > self.reader.offset and source.seekable):
+            self.reader = self._reader_at(offset)
+        while self.reader.offset < offset:
+            header = self.reader.header()
             if header is None:
-                return self._reader.offset
+                return self.reader.offset
             if header.stop > offset:
                 break
             if not source.seekable and (sharing := header.coding.sharing):  # there is no coming back for it
                 with contextlib.suppress(CorruptError):  # which matters only if the block is needed
-                    self._window.keep(header.start, sharing, self._undecoded(self._reader, header), 0)
-            self._reader.skip(header)
+                    self.window.keep(header.start, sharing, self._undecoded(self.reader, header), 0)
+            self.reader.skip(header)
         return offset
 
     def restart(self) -> None:
         """Go back to the start of a seekable archive, trusting nothing that an earlier call left."""
         self.close()
         self._wanted = 0
-        self._reader.source.jump(0)
-        self._reader = Reader(self._reader.source)
+        self.reader.source.jump(0)
+        self.reader = Reader(self.reader.source)
 
     def read(self, start: int = 0, stop: int = NO_END, max_output: int | None = None) -> Iterator[bytes]:
         """Yield the original's bytes from `start` to `stop`, decoding only the blocks that hold them."""
-        try:
-            if not stop:  # nothing below would notice that this is no archive
-                self._reader.header()
-            if max_output is not None and start + max_output < stop:
-                self._allow_only(range(start, start + max_output))
-            self.seek(start)
-            while start < stop and (block := self.next_block(stop)) is not None:
-                offset, data = block
-                yield data[max(start - offset, 0) : stop - offset]
-                start = max(start, offset + len(data))
-                del block, data  # or they would stay in memory while the next is decoded
-        finally:
-            self.close()
+        with contextlib.closing(self):
+            yield from self.pieces(start, stop, max_output)
+
+    def pieces(self, start: int = 0, stop: int = NO_END, max_output: int | None = None) -> Iterator[bytes]:
+        """As `read`, but the reader and the window are left as they stand, for a rescue to go on with."""
+        if not stop:  # nothing below would notice that this is no archive
+            self.reader.header()
+        if max_output is not None and start + max_output < stop:
+            self._allow_only(range(start, start + max_output))
+        self.seek(start)
+        while start < stop and (block := self.next_block(stop)) is not None:
+            offset, data = block
+            yield data[max(start - offset, 0) : stop - offset]
+            start = max(start, offset + len(data))
+            del block, data  # or they would stay in memory while the next is decoded
 
     def close(self) -> None:
         self._pool.close()
-        self._window.clear()
+        self.window.clear()
         self._borrower, self._pool.reserved = None, 0
 
     def _allow_only(self, offsets: range) -> None:
         """A file's headers are checked now. A pipe's are checked as they come, each before its block runs."""
         self._allowed = offsets
-        if self._reader.source.seekable:
+        if self.reader.source.seekable:
             size = 0
             with contextlib.suppress(CorruptError):  # the blocks before the damage come first
                 size = self.seek(offsets.stop + 1)
@@ -216,7 +219,7 @@ class Decoder:
         return bool(self._pool)
 
     def _submit_block(self, stop: int) -> bool:
-        header = self._reader.header()
+        header = self.reader.header()
         if header is None:
             return False
         hidden = self._hidden + hidden_work(header.coding)
@@ -226,11 +229,11 @@ class Decoder:
         cost = Cost(admit_block(coding, self._settings), coding.size, new_size_of(coding), record.size)
         if not self._pool.has_room(cost):
             return False
-        block, content = self._undecoded(self._reader, header), record.content
+        block, content = self._undecoded(self.reader, header), record.content
         stream_offset = header.start - (content.offset if isinstance(content, Block) else 0)
         task = _Task(range(header.start, header.stop), block, cost.memory, stream_offset)
         self._pool.submit(task, cost, decode_block, block, alone=_is_likely_last(header, stop))
-        self._reader.skip(header)
+        self.reader.skip(header)
         self._hidden = hidden
         return True
 

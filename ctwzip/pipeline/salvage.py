@@ -6,17 +6,13 @@ from typing import NamedTuple
 
 from ctwzip.container.foreign import LONGEST_SIGNATURE, not_an_archive
 from ctwzip.container.frame import shared_with_magic
-from ctwzip.container.salvage.placement import Placed, Placer, too_many_to_fill
+from ctwzip.container.salvage.placement import Placer, too_many_to_fill
 from ctwzip.container.salvage.scan import find_records
 from ctwzip.container.source import Source
-from ctwzip.errors import CorruptError, UnsupportedError
+from ctwzip.errors import CorruptError
 from ctwzip.native.chunked import Progress
-from ctwzip.pipeline.admission import admit_block, hidden_work, new_size_of
-from ctwzip.pipeline.block_decoder import Decoded, Undecoded, decode_block
-from ctwzip.pipeline.borrowing import Borrower
 from ctwzip.pipeline.decoder import too_much_output
-from ctwzip.pipeline.window import Window
-from ctwzip.runtime.pool import Cost, Pool
+from ctwzip.pipeline.gleaner import Gleaner
 from ctwzip.runtime.settings import Settings
 
 _FILL_SIZE = 1 << 20
@@ -80,16 +76,6 @@ class Output:
                 self._mended[offset - shift] = offset - shift + len(data)
 
 
-def _intact_runs(
-    offset: int, block: Undecoded, decoded: Decoded, window: Window, settings: Settings
-) -> list[tuple[int, bytes]]:
-    if decoded.data is None:
-        return Borrower(block, offset, decoded.new, window, settings, lambda _: None).salvage()
-    if sharing := block.coding.sharing:
-        window.keep(offset, sharing, decoded.own, admit_block(block.coding, settings))
-    return [(offset, decoded.data)]
-
-
 def salvage(
     source: Source,
     settings: Settings,
@@ -107,9 +93,6 @@ def salvage(
         source.jump(0)
     source.fill(LONGEST_SIGNATURE)
     head = source.copy(0, LONGEST_SIGNATURE)
-    claimed = 0  # by the blocks so far, which bounds the work even if none of them decodes
-    pool: Pool[tuple[int, Undecoded], Decoded] = Pool(settings, progress)
-    window = Window(settings)
 
     def room() -> int:
         """The zeros that may still be written."""
@@ -119,28 +102,11 @@ def salvage(
 
     def bridge_to(offset: int) -> None:
         """The placer has weighed each gap alone, and knew of no block that would fail to decode."""
-        if (gap := offset - output.offset) <= 0:
-            return
-        if gap <= room():
-            output.fill(gap)
-        else:
+        if (gap := offset - output.offset) > max(room(), 0):
             note(too_many_to_fill(gap, output.written))
             output.offset = offset
-
-    def put_oldest() -> None:
-        (offset, block), waiting = pool.oldest, len(pool)
-        try:
-            runs = _intact_runs(offset, block, pool.pop(), window, settings)
-        except CorruptError as error:
-            if len(pool) == waiting:
-                pool.discard()
-            note(str(error))
-            return
-        pool.reserved = window.size
-        if sum(len(run) for _, run in runs) < block.coding.size:
-            note(f"the block at offset {block.position} copies from a block that is lost")
-        for start, run in runs:
-            put(start, run)
+        elif gap > 0:
+            output.fill(gap)
 
     def put(offset: int, data: bytes) -> None:
         if offset < output.offset:
@@ -151,36 +117,8 @@ def salvage(
             raise too_much_output(max_output)
         output.append(data)
 
-    def put_ready() -> bool:
-        while pool and not pool.is_working():
-            put_oldest()
-        return bool(pool)
-
-    def submit(block: Placed) -> None:
-        nonlocal claimed
-        coding, record = block.coding, block.record
-        claimed += coding.size + hidden_work(coding)
-        if max_output is not None and claimed > max_output:
-            raise too_much_output(max_output)
-        cost = Cost(admit_block(coding, settings), coding.size, new_size_of(coding), record.size)
-        while not pool.has_room(cost):
-            put_oldest()
-        undecoded = Undecoded(coding, block.payload, settings.dictionary, record.position, settings.memlimit)
-        pool.submit((block.offset, undecoded), cost, decode_block, undecoded)
-
     placer = Placer(note, room)
-    try:
-        source.tend = put_ready
-        for block in placer.place(find_records(source)):
-            try:
-                submit(block)
-            except UnsupportedError as error:
-                note(f"the block at offset {block.record.position} is left out: {error}")
-        while pool:
-            put_oldest()
-    finally:
-        source.tend = None
-        pool.close()
+    Gleaner(settings, put, note, progress, max_output).decode(source, placer.place(find_records(source)))
     if not (placer.records or placer.size):
         raise CorruptError("no intact block is left") if shared_with_magic(head) > 1 else not_an_archive(head)
     bridge_to(placer.size)

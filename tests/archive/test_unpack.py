@@ -98,9 +98,11 @@ def test_damage_leaves_whole_files_only_and_spares_other_members(in_blocks):
     records = split(in_blocks)
     records[10] = flip(records[10], -1)  # the block in which file20 ends
     archive = Archive(io.BytesIO(b"".join(records)))
-    with pytest.raises(ctwzip.CorruptError):
+    with pytest.raises(ctwzip.CorruptError) as caught:
         archive.unpack("out")
-    assert contents() == dict(list(NOISE.items())[:20])
+    lost = [f"file{number}" for number in range(20, 23)]
+    assert caught.value.__notes__ == [f"lost: {os.path.join('out', name)}" for name in lost]
+    assert contents() == {name: data for name, data in NOISE.items() if name not in lost}
     assert archive.read("file39") == NOISE["file39"]
 
 

@@ -1,7 +1,9 @@
 """What each action does with the bytes of one open input."""
 
 import collections
+import contextlib
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from ctwzip.archive.watcher import PURPOSE, TarWatcher
 from ctwzip.cli.compress.feedback import Feedback
@@ -9,7 +11,7 @@ from ctwzip.cli.compress.request import Request
 from ctwzip.container.frame import MAGIC, shared_with_magic
 from ctwzip.container.source import Source
 from ctwzip.container.waiting import while_starved
-from ctwzip.errors import CorruptError
+from ctwzip.errors import CorruptError, CTWError
 from ctwzip.files.channel import Channel
 from ctwzip.files.outputs import NewFile
 from ctwzip.pipeline.decoder import NO_END, too_much_output
@@ -18,6 +20,9 @@ from ctwzip.pipeline.summary import Summary, summarise
 from ctwzip.policy.plan import Plan
 from ctwzip.recovery.source import MendingSource
 from ctwzip.runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from ctwzip.archive.reader import MemberReader
 
 _READ_SIZE = 1 << 20
 
@@ -111,51 +116,60 @@ class Operation:
 
     def salvage(self, target: Channel) -> bool:
         """Return whether the archive was intact."""
+        from ctwzip.cli.compress.notes import Notes
         from ctwzip.pipeline.salvage import Output, salvage
 
-        intact = True
-
-        def note(line: str) -> None:
-            nonlocal intact
-            intact = False
-            self.feedback.say(f"{self._source.name}: {line}")
-
+        notes = Notes(lambda line: self.feedback.say(f"{self._source.name}: {line}"), self._request.verbose)
         output = Output(target.write, target.overwrite if isinstance(target, NewFile) else None)
-        source = self._open()
-        salvage(
-            source,
-            self._settings,
-            output,
-            note,
-            progress=self.feedback.progress,
-            max_output=self._request.max_output,
-        )
-        for gap in output.lost:
-            note(f"lost bytes {gap.start}:{gap.stop} ({len(gap)} bytes), filled with zeros")
-        self.report = f"{target.transferred - sum(map(len, output.lost))} bytes recovered"
-        return intact and not self.feedback.mender.extent
+        progress, limit = self.feedback.progress, self._request.max_output
+        salvage(self._open(), self._settings, output, notes.add, progress=progress, max_output=limit)
+        notes.finish(lost := output.lost)
+        self.report = f"{target.transferred - sum(map(len, lost))} bytes recovered"
+        return not (notes.count or lost or self.feedback.mender.extent)
 
     def test(self) -> None:
-        source, limit = self._open(), self._request.max_output
+        source = self._open()
+        try:
+            self._test(source)
+        except CorruptError as error:
+            if source.seekable and not self._request.quick:
+                source.jump(0)
+                self._name_lost_members(error)
+            raise
+        if extent := self.feedback.mender.extent:
+            raise CorruptError(f"damaged, but 'ctwzip repair' can mend it ({extent})")
+        self.report = "OK"
+
+    def _test(self, source: Source) -> None:
+        limit = self._request.max_output
         if limit is not None and source.seekable:  # the member reader below knows of no limit
             self._check_size(summarise(source))
             source.jump(0)
         if self._request.quick:
             self._check_size(summarise(source, check_payloads=True, progress=self.feedback.progress))
         elif source.seekable and self._has_member_index(source):
-            from ctwzip.archive.reader import MemberReader
-
-            reader = MemberReader(
-                self._source, self._settings, self.feedback.decoder, mender=self.feedback.mender
-            )
-            collections.deque(reader.scan(), maxlen=0)  # holds the index against the tar
+            collections.deque(self._members().scan(), maxlen=0)  # holds the index against the tar
         else:
-            collections.deque(
-                self.feedback.decoder(source).read(max_output=limit), maxlen=0
-            )  # keeps no block
-        if extent := self.feedback.mender.extent:
-            raise CorruptError(f"damaged, but 'ctwzip repair' can mend it ({extent})")
-        self.report = "OK"
+            collections.deque(self.feedback.decoder(source).read(max_output=limit), maxlen=0)
+
+    def _members(self) -> "MemberReader":
+        from ctwzip.archive.reader import MemberReader
+
+        return MemberReader(self._source, self._settings, self.feedback.decoder, mender=self.feedback.mender)
+
+    def _name_lost_members(self, damage: CorruptError) -> None:
+        """If it is a tar. The second pass spares an intact archive the cost of being read as one."""
+        from ctwzip.archive.headers import TarError
+        from ctwzip.archive.remains import LostError
+
+        if isinstance(damage, TarError):
+            return
+        with contextlib.suppress(CTWError):
+            for member, load in self._members().scan_past_damage(self._request.max_output):
+                try:
+                    collections.deque(load()[1], maxlen=0)
+                except LostError as error:
+                    self.feedback.say(f"{self._source.name}: {member.name}: {error}")
 
     def _check_size(self, summary: Summary) -> None:
         if self._request.max_output is not None and summary.original_size > self._request.max_output:

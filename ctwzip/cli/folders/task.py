@@ -10,7 +10,7 @@ class MembersTask(Task):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._say = say  # until there is a progress bar to keep clear of
-        self._observer = Observer(self._on_error, self._on_notice, self._on_member)
+        self._observer = Observer(self._on_error, self._on_notice, self._on_member, self._on_error)
 
     def _on_error(self, error: Exception) -> None:
         self._failed = True

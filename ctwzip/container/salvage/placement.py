@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ctwzip.container.records import Block, Coding, End, Record, Start, Whole, pack_start
+from ctwzip.container.reader import Reader
+from ctwzip.container.records import Block, Coding, End, Record, Skippable, Start, Whole, pack_start
 from ctwzip.container.salvage.scan import Damage, Found
 
 _START_RECORD = len(pack_start(0))  # a stream of one block is longer
@@ -14,6 +15,7 @@ class Placed(NamedTuple):
     coding: Coding
     payload: bytes
     record: Record
+    is_doubted: bool  # it does not follow from the block before, so either may be of another stream
 
 
 def too_many_to_fill(gap: int, offset: int) -> str:
@@ -29,6 +31,9 @@ class Placer:
     def __init__(self, note: Callable[[str], None], room: Callable[[], int]) -> None:
         self.size = 0
         self.records = 0
+        self.starts: list[int] = []  # the offsets of the streams
+        self.seams: set[int] = set()  # offsets at which an unknown number of bytes is missing
+        self.annexes: dict[tuple[int, int], bytes] = {}  # by their stream's offset, and purpose
         self._note = note
         self._room = room
         self._stream: int | None = None  # the long stream that is open
@@ -36,6 +41,13 @@ class Placer:
         self._chain: int | None = None
         self._damage = range(0)  # since the last intact record
         self._stray: Found | None = None
+
+    def resume(self, reader: Reader) -> None:
+        """Take over from a reader that has failed."""
+        self.size = self._base = reader.offset
+        if stream := reader.stream:
+            self._stream, self._base, self._chain = stream.name, stream.offset, stream.chain
+            self.starts.append(stream.offset)
 
     def place(self, findings: Iterable[Found | Damage]) -> Iterator[Placed]:
         for finding in findings:
@@ -76,18 +88,23 @@ class Placer:
             self._chain = record.checksum
         elif isinstance(content, End):
             self._reach(record, content, content.size, damaged)
-            self._stream = None
+            self._stream, self._base = None, self.size
+        elif isinstance(content, Skippable) and found.payload is not None:
+            self.annexes[self._base, content.purpose] = found.payload
         elif isinstance(content, Whole | Block):
+            size, is_doubted = self.size, False
             if isinstance(content, Whole):
                 self._open(None)
                 offset = self.size
             else:
+                chain = None if damaged or content.stream != self._stream else self._chain
                 offset = self._reach(record, content, content.offset, damaged)
+                is_doubted = offset == size and chain not in (None, content.chain)
             self.size = max(self.size, offset + content.coding.size)
             if found.payload is None:
                 self._note(f"the payload of the block at offset {record.position} is damaged or cut short")
             else:
-                yield Placed(offset, content.coding, found.payload, record)
+                yield Placed(offset, content.coding, found.payload, record, is_doubted)
 
     def _reach(self, record: Record, content: Block | End, offset: int, damaged: int) -> int:
         """Turn an offset within a record's stream into one within the output."""
@@ -109,7 +126,9 @@ class Placer:
         return self._base + offset
 
     def _open(self, stream: int | None) -> None:
+        self.starts.append(self.size)
         if self._stream is not None:
+            self.seams.add(self.size)
             self._note(
                 f"the end of a stream is missing: more may be lost after byte {self.size} of the output"
             )
@@ -121,6 +140,7 @@ class Placer:
             self._note(f"the archive is damaged from offset {damage.start} to {damage.stop}")
         if self._stream is None and len(damage) > _START_RECORD:
             # Only a long stream's own records vouch for its size.
+            self.seams.add(self.size)
             loss = "whole streams may be" if claimed is None else f"a stream that claims {claimed} bytes is"
             self._note(f"{loss} lost after byte {self.size} of the output: what follows may be shifted")
         return len(damage)

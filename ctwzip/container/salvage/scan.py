@@ -10,6 +10,7 @@ from ctwzip.container.records import (
     End,
     Record,
     Recovery,
+    Skippable,
     Whole,
     parse_content,
     peek_payload,
@@ -23,7 +24,7 @@ _WINDOW = 1 << 16
 
 class Found(NamedTuple):
     record: Record
-    payload: bytes | None  # None where a block's is damaged, and for other records
+    payload: bytes | None  # None where it is damaged, and for records that have none
 
 
 class Damage(NamedTuple):
@@ -69,7 +70,7 @@ def _peek(source: Source) -> Found | None:
         record = peek_record(source)
     except CTWError:
         return None
-    if not isinstance(record.content, Whole | Block):
+    if not isinstance(record.content, Whole | Block | Skippable):
         return Found(record, None)
     payload = record.content.payload
     try:

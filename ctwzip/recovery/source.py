@@ -85,12 +85,13 @@ class MendingSource(Source):
             self.fill(size)
             return self.copy(0, size)
 
-        position = self.position
+        position, held = self.position, len(self.buffer)
         try:
             self.jump_to_end()
             self._mender.examine(read, self.position)
         finally:
             self.jump(position)
+        self.fill(held)
 
     def _examine_pipe(self) -> None:
         history, tend = self._history, self.tend

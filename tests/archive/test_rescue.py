@@ -4,13 +4,12 @@ import io
 import os
 import random
 import shutil
-from pathlib import Path
 
 import pytest
 
 import ctwzip
 from ctwzip.archive import Archive
-from tests.archives import Pipe, flip, noise, salvaged, split, text
+from tests.archives import Pipe, flip, noise, split, text
 from tests.tars import entry, folder, hardlink, indexed, mode_of, snapshot, symlink, tar_of
 
 BLOCK = 8192
@@ -136,25 +135,16 @@ def test_an_archive_in_a_plain_tar_is_not_taken_for_what_is_left(opener):
     assert rescued(tar_of(entry("inner.ctw", indexed(TAR))), opener) == ({}, set(), "not a ctwzip file")
 
 
-def test_a_file_outlives_a_header_that_was_copied_from_a_lost_block():
-    files = {f"file{number}": text(3000 + number, number) for number in range(60)}
-    tar = tar_of(*(entry(*each, mode=0o664) for each in files.items()))
-    damaged = spoilt(split(indexed(tar, block_size=1 << 15, long=1 << 20)), 1)
-    gaps = salvaged(damaged)[1]
-    members = list(Archive(io.BytesIO(indexed(tar))).members())
-
-    def hit(start, size):
-        return any(gap.start < start + size and start < gap.stop for gap in gaps)
-
-    intact = {each.name for each in members if not hit(each.offset + 512, each.size)}
-    headless = {
-        each.name for each in members if hit(each.offset, 512) and not hit(each.offset + 124, 11)
-    } & intact
-    written, named, _ = rescued(damaged)
-    assert headless
-    assert headless <= written.keys()
-    assert (written, named) == ({name: files[name] for name in written}, files.keys() - written.keys())
-    assert mode_of(Path("out", min(headless))) == 0o644
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_a_file_outlives_the_start_of_its_headers_unless_it_has_holes(is_sparse):
+    holes = {"GNU.sparse.map": "0,512,1024,512", "GNU.sparse.size": "1536"} if is_sparse else {}
+    long = entry("n" * 101, noise(1024, 1), mode=0o664, pax_headers=holes)
+    tar = tar_of(entry("a", noise(2560)), long, entry("z", b"last"))
+    written, named, _ = rescued(spoilt(split(indexed(tar, block_size=512)), 7))
+    assert named == ({"n" * 101} if is_sparse else set())
+    if not is_sparse:
+        assert written["n" * 101] == noise(1024, 1)
+        assert mode_of("out/" + "n" * 101) == 0o644  # an ACL may have kept the group from writing
 
 
 @either_way

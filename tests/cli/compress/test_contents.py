@@ -121,6 +121,7 @@ def test_salvage_keeps_its_output_and_lists_what_is_lost(run, packed, archive, d
     expected = data[:1000] + bytes(1000) + data[2000:]
     _, lines = run("decompress", "--salvage", "packed.ctw", status=1)
     assert lines[-1] == "ctwzip: packed.ctw: lost bytes 1000:2000 (1000 bytes), filled with zeros"
+    assert len(lines) <= 3
     assert run.contents()["packed"] == expected
     assert run("-d", "--salvage", input=packed.read_bytes(), status=1)[0] == expected
 

@@ -23,7 +23,7 @@ from ctwzip.container.frame import MAGIC
 from ctwzip.pipeline.salvage import Output, salvage
 from ctwzip.pipeline.summary import summarise
 from ctwzip.policy.levels import LEVELS
-from tests import copies, deflated, fuzz_members, fuzz_unwrapping, inputs, numeric, spelt
+from tests import campaign, copies, deflated, fuzz_members, fuzz_unwrapping, inputs, numeric, spelt
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
 # The first level of each method, every strength of sorting, and some depths of the textbook model.
@@ -182,7 +182,7 @@ def main():
     faulthandler.enable()
     deadline = time.monotonic() + 60 * arguments.minutes
     outcomes = {subject: collections.Counter() for subject in SUBJECTS}
-    members, streams = collections.Counter(), collections.Counter()
+    members, streams, recovery = (collections.Counter() for _ in range(3))
     for number in itertools.islice(itertools.count(arguments.first), arguments.cases):
         if time.monotonic() > deadline:
             break
@@ -192,9 +192,12 @@ def main():
             counts[run_case(subject, number)] += 1
         members[fuzz_members.run_case(number)] += 1
         streams[fuzz_unwrapping.run_case(number, mutate_bytes)] += 1
+        recovery += campaign.run(5, number, 450_000)
     faulthandler.cancel_dump_traceback_later()
     print()
-    for subject, counts in (outcomes | {"members": members, "unwrapping": streams}).items():
+    for subject, counts in (
+        outcomes | {"members": members, "unwrapping": streams, "recovery": recovery}
+    ).items():
         print(f"{subject}: {counts.total()} cases, {dict(counts.most_common())}")
 
 

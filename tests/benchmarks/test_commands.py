@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,19 @@ from click.testing import CliRunner
 from PIL import Image
 
 import ctwzip
-from benchmarks import blocks, cluster, compare, deflate, dictionary, easy, fast, scaling, startup, threads
+from benchmarks import (
+    blocks,
+    cluster,
+    compare,
+    deflate,
+    dictionary,
+    easy,
+    fast,
+    recovery,
+    scaling,
+    startup,
+    threads,
+)
 from benchmarks.harness import inputs
 
 TEXT = Path(argparse.__file__).read_bytes()
@@ -75,6 +88,13 @@ def test_compare_takes_calgary_by_default_and_can_leave_out_times():
 def test_compare_names_what_is_wrong(arguments, status, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert message in invoke(compare, *arguments, status=status)
+
+
+@pytest.mark.skipif(not shutil.which("par2"), reason="no par2 here")
+def test_recovery_runs_beside_par2():
+    output = invoke(recovery, "--megabytes=1", "--percent=5", "--repeats=1")
+    assert 4.9 < float(row(output, "ctwzip, a burst")[0].removesuffix("%")) <= 5
+    assert row(output, "par2, scattered sectors")[2].endswith("(1.00)")
 
 
 def test_long_text_does_not_repeat():

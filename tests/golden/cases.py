@@ -9,9 +9,11 @@ import zlib
 
 import ctwzip
 from ctwzip.coding.varint import pack_rows
-from ctwzip.container.records import Coding
+from ctwzip.container.records import Coding, pack_mark
 from ctwzip.container.steps import ARRAYS, COPIES, UNWRAPPING, Step
+from ctwzip.container.writer import StreamWriter
 from ctwzip.layers.unwrapping import marks
+from ctwzip.recovery.protector import Protector
 from tests import copies, numeric, spelt
 from tests.archives import assemble, coded_blocks, noise, text
 from tests.deflated import animation, filtered_rows, flushed, gzipped, png
@@ -80,7 +82,22 @@ def of_arrays():
     yield "arrays-patched", content, ctwzip.compress(content, 4)
 
 
-GOOD = [of_arrays, of_copies, of_unwrapping, of_all_layers]
+def of_recovery():
+    yield "recovery-tiny", b"abc", ctwzip.compress(b"abc", recovery=2)
+    content = noise(9000)
+    yield "recovery-rows", content, ctwzip.compress(content, 1, block_size=1000, recovery=50)
+    # Two groups of seven lanes, with a set within a stream; and then a second stream.
+    pieces, writer = [], StreamWriter()
+    protector = Protector(2, pieces.append)
+    for number, block in enumerate(coded_blocks(ctwzip.compress(content, 1, block_size=3000))):
+        writer.pass_over(protector._end_group(is_last=False) if number == 2 else 0)
+        protector.write(b"".join(writer.block(*block)))
+    protector.write(writer.end() + ctwzip.compress(b"abc"))
+    protector.finish()
+    yield "recovery-groups", content + b"abc", b"".join(pieces)
+
+
+GOOD = [of_recovery, of_arrays, of_copies, of_unwrapping, of_all_layers]
 
 
 def refused():
@@ -95,5 +112,6 @@ def refused():
         "unsupported-v3-unwrapper",
         block(bytes([3, 0, 3, len(plain)]) + plain, Step(UNWRAPPING, 3, len(plain), 1)),
     )
+    yield "bad-v3-no-recovery", pack_mark(200) + ctwzip.compress(b"abc")
     yield "bad-v3-order", block(b"\1\0\1\0abc", Step(COPIES, 3, 3, 0), Step(COPIES, 3, 3, 0))
     yield "bad-v3-extent", block(b"\3\0\3\3abc", Step(UNWRAPPING, 3, 3, 0))

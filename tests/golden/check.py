@@ -39,6 +39,7 @@ REFUSALS = {
     "bad-tree": (CorruptError, "decision tree is malformed"),
     "bad-truncated": (TruncatedError, "offset 254: the input ends inside a stream"),
     "bad-v3-extent": (CorruptError, "layers are not as its header says"),
+    "bad-v3-no-recovery": (TruncatedError, "more than its recovery records can mend"),
     "bad-v3-order": (CorruptError, "layers are out of order"),
     "bad-word-codes": (CorruptError, "word codes are malformed"),
     "unsupported-kind": (UnsupportedError, "record type 0x3c"),

@@ -43,6 +43,7 @@ CASES = {
     **{kind: (lambda make=make: make(40_000), {}) for kind, make in inputs.KINDS.items()},
     "reads": (lambda: forests.reads(400), {}),
     "textbook": (lambda: text(3000), {"model": "textbook"}),
+    "recovery": (lambda: noise(300_000), {"level": 1, "recovery": 20}),
     "arrays": (numbers, {}),
     "odd items": (lambda: golden("v3-arrays-patched"), {}),
     "copies": (lambda: golden("copies-between"), {"level": 4, "block_size": 4000, "long": 1 << 20}),

@@ -4,11 +4,14 @@ import zlib
 from typing import NamedTuple
 
 from tests.reference.fields import Fields, require
+from tests.reference.recovery import Protection
 
 MAGIC = bytes.fromhex("C3D4D7DA")
 WHOLE, START, BLOCK, SKIPPABLE, END = 0x20, 0x24, 0x28, 0x2C, 0x30
+RECOVERY, MARK = 0x74, 0x78
 DICTIONARY, HIDDEN = 2, 1
 FLAGS_ALLOWED = {WHOLE: DICTIONARY | HIDDEN, START: 0, BLOCK: DICTIONARY | HIDDEN, SKIPPABLE: HIDDEN, END: 0}
+FLAGS_ALLOWED |= {RECOVERY: 3, MARK: 0}
 VERSION = 0x20  # what each later version adds to the tag of WHOLE and of BLOCK
 INDEX = 1
 
@@ -56,13 +59,19 @@ def varint(fields):
 
 def blocks(data):
     """Yield the blocks of all the streams, with their payloads revealed."""
-    archive = Fields(data)
+    archive, protection = Fields(data), Protection(data)
     while True:
         record = read_record(archive)
-        if record.kind == WHOLE:
+        if record.kind == MARK:
+            protection.mark(record)
+        elif record.kind == RECOVERY:
+            read_set(record, archive, protection)
+        elif record.kind == WHOLE:
             yield read_block(record)
         else:
-            yield from long_form(record, archive)
+            yield from long_form(record, archive, protection)
+        if protection.start is not None:
+            continue
         while archive.left and data[archive.position] == 0:
             archive.take(1)
         if not archive.left:
@@ -85,13 +94,22 @@ def read_record(archive):
     return Record(position, kind, flags, body, checksum, version)
 
 
-def long_form(start, archive):
+def read_set(record, archive, protection):
+    is_last = protection.set(record, lambda: read_record(archive), MAGIC)
+    protection.start = None if is_last else archive.position
+    return is_last
+
+
+def long_form(start, archive, protection):
     require(start.kind == START and start.body.left == 4, "a stream begins with neither WHOLE nor START")
     name = start.body.integer(4)
     chain, size, index_position = start.checksum, 0, 0
     while True:
         record = read_record(archive)
         body, position = record.body, record.position - start.position
+        if record.kind == RECOVERY:
+            require(not read_set(record, archive, protection), "the last set lies within a stream")
+            continue
         if record.kind == SKIPPABLE:
             if body.integer(1) == INDEX:
                 index_position = position

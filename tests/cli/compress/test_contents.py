@@ -104,6 +104,7 @@ def test_list(run, packed, archive, data):
         "methods": [methods.method_of(recipe).describe(recipe.parameter)],
         "memory_needed": methods.memory_needed(recipe, 1000),
         "dictionaries": [],
+        "recovery": 0,
     }
     assert (second["streams"], second["dictionaries"]) == (2, [ctwzip.Dictionary(b"sample").id.hex()])
     assert "missing.ctw" in error

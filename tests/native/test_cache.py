@@ -76,7 +76,7 @@ def test_a_process_waits_for_another_that_compiles_the_same_kernel(cache):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda code: b"", lambda code: code[:99] + bytes([code[99] ^ 1]) + code[100:]]
+    "damage", [lambda code: b"", lambda code: code[:49] + bytes([code[49] ^ 1]) + code[50:]]
 )
 def test_damage_is_repaired(cache, damage):
     image_in(cache).write_bytes(damage(image_in(cache).read_bytes()))

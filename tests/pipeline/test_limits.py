@@ -14,6 +14,7 @@ from ctwzip.pipeline.summary import summarise
 from tests import numeric
 from tests.archives import flip, noise, source_of, text
 from tests.deflated import deflate, filtered_rows, gzip_around, gzipped, png, zipped
+from tests.golden import check
 
 MIB = 1 << 20
 
@@ -72,3 +73,9 @@ def test_verification_sees_a_change_that_the_checksums_cancel(monkeypatch):
     assert ctwzip.decompress(ctwzip.compress(sound, 4)) == changed
     with pytest.raises(ctwzip.CTWError, match="verification failed"):
         written(sound, level=4)
+
+
+def test_an_archive_that_its_own_release_refused_needs_no_options():
+    """`ctwzip -9` of release 1.1 wrote it, and then asked for 2079 MiB. The golden tests decode it."""
+    archive = (check.FOLDER / "good-large-blocks.ctw").read_bytes()
+    assert summarise(source_of(archive)).memory_needed < 700 * MIB

@@ -15,7 +15,7 @@ from ctwzip.layers.arrays import detection, headers, side
 from ctwzip.layers.arrays.kernels.plan import FLOAT, FRACTION, SIGNED, UNSIGNED
 from ctwzip.layers.base import Items
 from tests import arrays, inputs, numeric
-from tests.archives import noise, text
+from tests.archives import assemble, coded_blocks, noise, text
 from tests.fuzz import mutate_bytes
 
 
@@ -261,6 +261,16 @@ def test_the_default_level_takes_arrays(form):
     assert len(packed) < 0.9 * len(ctwzip.compress(data, level=3))
     assert len(packed) < 1.01 * len(round_trip(numeric.npy(heights))[0].side) + 200
     assert ctwzip.decompress(packed) == bytes(data)
+
+
+def test_a_block_is_charged_for_the_rows_that_it_has():
+    packed = ctwzip.compress(numeric.terrain(400, 500).astype("<i4"))
+    ((coding, payload),) = coded_blocks(packed)
+    assert coding.steps[-1].extent == 500
+    assert len(ctwzip.decompress(packed, memlimit=32 << 20)) == 800_000
+    modest = coding._replace(steps=(coding.steps[-1]._replace(extent=499),))
+    with pytest.raises(ctwzip.CorruptError, match="not as its header says"):
+        ctwzip.decompress(assemble([(modest, payload)]))
 
 
 def test_the_later_blocks_of_a_recording_need_no_header():

@@ -78,7 +78,13 @@ def patched(stretch, patches):
 
 def join(step, side, rest):
     size = step.size
-    require(len(rest) == rest_size(side, size) and not step.extent, "the rest's size, or the extent")
+    require(len(rest) == rest_size(side, size), "the rest's size")
+    breadths = [
+        len(forms) * row * (plane or 1)
+        for forms, stretches, _ in read(side, size)
+        for _, _, row, plane in stretches
+    ]
+    require(step.extent in (0, max([1, *breadths])), "the extent")
     pieces = {}
     for forms, stretches, (patches, code) in read(side, size):
         model = Model(forms, stretches, code)

@@ -15,7 +15,7 @@ def test_the_reference_undoes_the_layer(kind):
     data = numeric.KINDS[kind]()
     split = arrays.split(data, len)
     assert len(split.rest) < len(data) // 4
-    assert reference.join(Step(4, len(data), len(split.rest), 0), split.side, split.rest) == data
+    assert reference.join(Step(4, len(data), len(split.rest), split.extent), split.side, split.rest) == data
 
 
 def test_the_models_are_as_released():

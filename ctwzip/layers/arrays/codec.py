@@ -44,10 +44,13 @@ def tuning_for(name: str) -> Tuning:
         return Tuning.of(json.load(file))
 
 
-def memory_needed(size: int) -> int:
-    """The most that the model takes for an array of `size` bytes, beside the bytes and their code."""
-    reach = min(size, MAX_PLANE_ITEMS) + MAX_ROWS_UP * min(size, MAX_ROW_ITEMS) + plan.TERMS * MAX_FIELDS
-    rings = _past_sizes(reach, min(size, MAX_ROW_ITEMS))
+def memory_needed(size: int, breadth: int) -> int:
+    """The most that the model takes for an array of `size` bytes, beside the bytes and their code.
+
+    No row or plane has more than `breadth` items.
+    """
+    row = min(breadth, MAX_ROW_ITEMS)
+    rings = _past_sizes(min(breadth, MAX_PLANE_ITEMS) + MAX_ROWS_UP * row + plan.TERMS * MAX_FIELDS, row)
     return sum(rings) + sum(_table_sizes(size)) + plan.FIELD_BYTES * MAX_FIELDS
 
 

@@ -13,6 +13,12 @@ from ctwzip.native.chunked import Progress
 Coded = tuple[bytes, float]  # a code, and its log loss
 
 
+def _extent(arrays: list[tuple[Array, bytes]]) -> int:
+    """The most items in a row or a plane. A header may also leave it unsaid, as 0."""
+    layouts = (stretch.layout for array, _ in arrays for stretch in array.stretches)
+    return max([1, *(len(layout.items) * layout.row * max(layout.plane, 1) for layout in layouts)])
+
+
 class Arrays:
     @staticmethod
     def split(data: bytes, choice: Mapping[Array, Coded | None], progress: Progress | None) -> Split | None:
@@ -25,16 +31,21 @@ class Arrays:
                 arrays.append((array, coded[0]))
                 log_loss += coded[1]
         taken = [stretch[:2] for stretch in sides.stretches_of(arrays)]
-        return Split(sides.write(arrays), without(data, taken), 0, taken, log_loss) if arrays else None
+        return (
+            Split(sides.write(arrays), without(data, taken), _extent(arrays), taken, log_loss)
+            if arrays
+            else None
+        )
 
     @staticmethod
     def memory(step: Step) -> int:
-        return codec.memory_needed(step.size) + 3 * step.size
+        return codec.memory_needed(step.size, step.extent or step.size) + 3 * step.size
 
     def __init__(self, step: Step, side: bytes, dictionary: Dictionary | None) -> None:
         self._arrays = sides.read(side, step.size)
         self.step = step._replace(
-            rest_size=step.size - sum(array.size for array, _ in self._arrays), extent=0
+            rest_size=step.size - sum(array.size for array, _ in self._arrays),
+            extent=step.extent and _extent(self._arrays),
         )
 
     def join(self, rest: bytes, sources: Mapping[int, bytes], progress: Progress | None) -> bytes:

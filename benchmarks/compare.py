@@ -70,7 +70,7 @@ def main(
     """Print size, bits/byte, speed both ways and peak memory, per file and in total, as Markdown.
 
     SOURCE is calgary (the default), large, or any folder or file. The other benchmarks are startup, easy,
-    fast, threads, scaling, blocks, dictionary, cluster and theory_speed: see
+    fast, long_files, threads, scaling, blocks, dictionary, cluster and theory_speed: see
     `python run.py bench NAME --help`.
     """
     _check_outputs(json_path, plot_path)

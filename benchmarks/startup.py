@@ -56,7 +56,7 @@ def main(size: int, repeats: int) -> None:
         ["Command", "Seconds", "import numba = 1", "Peak MiB"],
         [
             [name, f"{seconds:.3f}", f"{seconds / usages[_YARDSTICK].seconds:.2f}", f"{peak / 2**20:.0f}"]
-            for name, (seconds, peak) in usages.items()
+            for name, (seconds, peak, _) in usages.items()
         ],
     )
 

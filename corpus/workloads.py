@@ -3,8 +3,10 @@
 It needs pip, and Debian 12's apt. The files belong to their authors: never commit them.
 """
 
+import bz2
 import gzip
 import io
+import lzma
 import random
 import struct
 import subprocess
@@ -21,6 +23,7 @@ from corpus.published import DOWNLOADS
 
 FOLDER = DOWNLOADS / "workloads"
 _PACKAGES = DOWNLOADS / "workload-packages"
+_LONG = 100_000_000  # bytes
 _PYTEST = [f"pytest=={version}" for version in ("8.0.2", "8.1.2", "8.2.2", "8.3.4")]
 
 Files = dict[str, bytes]  # by name
@@ -103,6 +106,23 @@ def _geoid(first_row: int = 200, rows: int = 300) -> bytes:
     return struct.pack(f"<{len(heights)}f", *heights)
 
 
+def _dictionaries() -> bytes:
+    packages = "dict-gcide", "dict-wn", "dict-foldoc", "dict-freedict-deu-eng"
+    return b"".join(gzip.decompress(_one_from_debian(name, ".dict.dz")) for name in packages)[:_LONG]
+
+
+def _tables_and_a_log() -> bytes:
+    """Ranges of addresses by country, the Unihan database, vendors of network cards, and GCC's tests."""
+    unihan = {
+        name: bz2.decompress(data)
+        for name, data in _from_debian("unicode-data", ".bz2").items()
+        if "Unihan" in name
+    }
+    tables = _from_debian("tor-geoipdb", "/geoip", "/geoip6") | unihan | _from_debian("ieee-data", "/oui.csv")
+    log = lzma.LZMADecompressor().decompress(_one_from_debian("gcc-12-test-results", "/gcc.log.xz"), _LONG)
+    return b"".join([*(tables[name] for name in sorted(tables)), log])[:_LONG]
+
+
 WORKLOADS: dict[str, Callable[[], bytes]] = {
     "versions.tar": lambda: _sources(_PYTEST),
     "previous.tar": lambda: _sources(_PYTEST[2:3]),
@@ -119,6 +139,8 @@ WORKLOADS: dict[str, Callable[[], bytes]] = {
     "speech.wav": lambda: _one_from_debian(
         "pocketsphinx-testdata", "librivox/sense_and_sensibility_01_austen_64kb-0870.wav"
     ),
+    "dictionaries.txt": _dictionaries,
+    "tables.txt": _tables_and_a_log,
     "music.wav": lambda: _one_from_debian("gnome-audio", "/startup3.wav"),
 }
 

@@ -1,4 +1,4 @@
-"""Runs a command and reports its status, seconds and peak memory: `launcher.py FD COMMAND...`.
+"""Runs a command and reports its status, times and peak memory: `launcher.py FD COMMAND...`.
 
 A child's peak memory starts at its parent's, so the parent must be this bare interpreter and not the
 benchmark. That leaves a floor of about 5 MiB.
@@ -16,4 +16,5 @@ if __name__ == "__main__":
     _, status, usage = os.wait4(child, 0)
     seconds = time.perf_counter() - start
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    os.write(int(sys.argv[1]), f"{os.waitstatus_to_exitcode(status)} {seconds} {peak}".encode())
+    busy = usage.ru_utime + usage.ru_stime
+    os.write(int(sys.argv[1]), f"{os.waitstatus_to_exitcode(status)} {seconds} {peak} {busy}".encode())

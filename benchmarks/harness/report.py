@@ -7,7 +7,7 @@ import click
 from benchmarks.harness.markdown import escape, show
 from benchmarks.harness.results import DIRECTIONS, Figures, Results
 
-YARDSTICKS = ("zpaq -m4", "zpaq -m5")
+YARDSTICKS = ("bzip3", "zpaq -m4", "zpaq -m5")
 DEFAULT_LEVEL, RIVALS = "ctwzip -6", ("xz -9e", "bzip2 -9")
 
 
@@ -63,7 +63,7 @@ def _losses(results: Results) -> None:
 def print_report(results: Results) -> None:
     size = next(iter(results.totals.values())).size
     method = (
-        f"Whole warm process, one thread, medians of {results.repeats} interleaved runs, "
+        f"Processor time of a warm process, one thread, medians of {results.repeats} interleaved runs, "
         f"every round trip checked. {escape(results.machine)}."
         if results.repeats
         else "Sizes only; ctwzip's round trips checked."

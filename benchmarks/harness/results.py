@@ -22,7 +22,7 @@ class Figures:
 
     size: int
     packed_size: int
-    seconds: dict[str, list[float]]  # one a round
+    seconds: dict[str, list[float]]  # of processor time, one a round
     peak_bytes: dict[str, int]
 
     @property
@@ -97,7 +97,7 @@ def _summarise(path: Path, trips: Sequence[Trip], directions: Sequence[str]) -> 
     return Figures(
         path.stat().st_size,
         trips[0].packed_size,
-        {way: [getattr(trip, way).seconds for trip in trips] for way in directions},
+        {way: [getattr(trip, way).processor_seconds for trip in trips] for way in directions},
         {way: max(getattr(trip, way).peak_bytes for trip in trips) for way in directions},
     )
 

@@ -27,10 +27,11 @@ class BenchmarkError(click.ClickException):
 class Usage(NamedTuple):
     seconds: float
     peak_bytes: int
+    processor_seconds: float = 0
 
 
 def run(command: Sequence[str | Path], *, cwd: Path | None = None, stdout: Path | None = None) -> Usage:
-    """Run a command to its end, and return its wall-clock time and peak resident memory."""
+    """Run a command to its end, and return its wall-clock time, peak resident memory and processor time."""
     words = [str(word) for word in command]
     program = shutil.which(words[0])
     if program is None:
@@ -49,7 +50,7 @@ def run(command: Sequence[str | Path], *, cwd: Path | None = None, stdout: Path 
     if not fields or int(fields[0]) != 0:
         said = launcher.stderr.decode(errors="replace").strip()
         raise BenchmarkError(f"`{shlex.join(words)}` failed: {said or 'it gave no reason'}")
-    return Usage(float(fields[1]), int(fields[2]))
+    return Usage(float(fields[1]), int(fields[2]), float(fields[3]))
 
 
 def timed(work: Callable[[], _Result]) -> tuple[_Result, float]:
@@ -68,6 +69,6 @@ def interleave(jobs: Mapping[_Key, Callable[[], _Result]], repeats: int) -> dict
 
 
 def typical(usages: Iterable[Usage]) -> Usage:
-    """Return the median time and the highest peak."""
-    seconds, peaks = zip(*usages, strict=True)
-    return Usage(statistics.median(seconds), max(peaks))
+    """Return the median times and the highest peak."""
+    seconds, peaks, processor_seconds = zip(*usages, strict=True)
+    return Usage(statistics.median(seconds), max(peaks), statistics.median(processor_seconds))

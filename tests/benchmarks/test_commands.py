@@ -18,6 +18,7 @@ from benchmarks import (
     dictionary,
     easy,
     fast,
+    long_files,
     recovery,
     scaling,
     startup,
@@ -120,6 +121,11 @@ def test_long_text_does_not_repeat():
 def test_a_benchmark_fills_its_table(module, arguments, label):
     cells = row(invoke(module, *arguments.split()), label)
     assert all(any(character.isdigit() for character in cell) for cell in cells)
+
+
+def test_long_files_gives_true_sizes(folder):
+    output = invoke(long_files, folder / "first", "--level=1")
+    assert row(output, "ctwzip -1")[0] == f"{len(ctwzip.compress(TEXT[:9000], level=1)):,}"
 
 
 def test_dictionary_takes_a_file_of_records(tmp_path):

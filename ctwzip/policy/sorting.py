@@ -1,5 +1,7 @@
 """How a block is sorted: what is taken out first, and which filters pay."""
 
+import functools
+
 from ctwzip.kernels import EASE
 from ctwzip.methods import SORTING, Encoded
 from ctwzip.methods.sorting.alphabet import LETTERS
@@ -12,9 +14,7 @@ from ctwzip.transforms.repeats import MEDIA, Division
 
 STRONGEST = max(METHODS[SORTING].parameters)
 SHORTEST_COPY = 1024  # a shorter repeat costs less when sorted
-# What recurs very often, as in a log, sorts into long runs, which copies would only break. Where copies are
-# dense, a trial decides.
-SHORTEST_COPY_IN_LOGS, COPY_ONE_IN = 4096, 1 << 15
+SHORTEST_COPY_IN_LOGS, COPY_ONE_IN = 4096, 1 << 15  # if copies are so dense, a trial decides
 SHORTEST_TRIED, TRIAL_SHARE = 1 << 18, 16
 SHORTEST_LINKED = 1 << 13  # in a smaller block, the counts of bytes cost more than the links save
 EASY_ONE_IN = 64  # with fewer bytes of noise and repeats, finding them takes longer than coding them
@@ -24,16 +24,25 @@ CALL, CALL_ONE_IN = 0xE8, 2000
 
 
 def encode(strength: int, data: bytes, progress: Progress | None) -> Encoded | None:
-    division = divide(data)
+    division = divide(data, _shortest_copy(data))
     if division.raw_size == len(data):
         return None
-    if len(data) >= SHORTEST_TRIED and COPY_ONE_IN * division.copy_count > len(data):
-        part = data[len(data) // 2 :][: len(data) // TRIAL_SHARE]
-        if length_of(part) < length_of(part, SHORTEST_COPY):
-            division = divide(data, SHORTEST_COPY_IN_LOGS)
     if progress:
         progress(len(data) - len(division.residue))
     return _encode(strength, division, progress)
+
+
+def _shortest_copy(data: bytes) -> int:
+    """What recurs very often, as in a log, sorts into long runs, which copies would only break."""
+    if len(data) < SHORTEST_TRIED:
+        return SHORTEST_COPY
+    part = data[len(data) // 2 : len(data) // 2 + len(data) // TRIAL_SHARE]
+    is_dense = COPY_ONE_IN * divide(part).copy_count > len(part)
+    return (
+        min(SHORTEST_COPY, SHORTEST_COPY_IN_LOGS, key=functools.partial(length_of, part))
+        if is_dense
+        else SHORTEST_COPY
+    )
 
 
 def _encode(strength: int, division: Division, progress: Progress | None) -> Encoded | None:

@@ -8,7 +8,7 @@ from PIL import Image
 from ctwzip.layers.base import Items
 from ctwzip.layers.png.rows import PASSES
 from tests.archives import noise
-from tests.deflated import filtered_rows, gzipped, png, tarred
+from tests.deflated import animation, filtered_rows, gzipped, png, tarred
 from tests.unwrapped import cut_at, through
 
 
@@ -34,6 +34,14 @@ def test_the_pixels_are_those_that_pillow_reads(colour, channels, chunk):
 def test_other_depths(depth, row_bytes, items):
     file = png(301, 90, filtered_rows(row_bytes, 90), depth=depth, colour=0)
     assert [found for found, _ in through(file).hinted(Items)] == [items]
+
+
+def test_each_frame_of_an_animation_has_its_own_shape():
+    frames = [
+        (width, height, filtered_rows(3 * width, height)) for width, height in ((80, 50), (61, 40), (70, 45))
+    ]
+    expected = [(Items(">u1", (frame[1], frame[0], 3)), pixels_of(png(*frame))) for frame in frames]
+    assert through(animation(frames, chunk=700)).hinted(Items) == expected
 
 
 def test_each_pass_of_an_interlaced_image_is_an_image():

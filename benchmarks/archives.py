@@ -70,12 +70,15 @@ def _zstd(option: str) -> Compressor:
 
 
 def _archivers(level: int) -> list[Archiver]:
-    """The peers run at their default levels, which make smaller units to decode than their strongest."""
+    """The peers run at their default levels, which make smaller units to decode than their strongest.
+
+    They add no recovery records, so ctwzip's sizes are without them too.
+    """
     zstd = ("tar", "-I", "zstd --long=27")
     archivers = [
         Archiver(
             f"ctwzip -{level}",
-            (*CTWZIP, "pack", f"-{level}", "-o", PACKED, TREE),
+            (*CTWZIP, "pack", f"-{level}", "--recovery=0", "-o", PACKED, TREE),
             (*CTWZIP, "list", "--members", PACKED),
             (*CTWZIP, "unpack", "-C", OUT, PACKED),
         ),

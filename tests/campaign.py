@@ -27,7 +27,7 @@ class Pipe:
 
 def repaired(damaged):
     """The bytes that `ctwzip repair` would write."""
-    source = MendingSource(io.BytesIO(damaged), Mender(tell=lambda line: None))
+    source = MendingSource(io.BytesIO(damaged), Mender(lambda line: None))
     summarise(source, check_payloads=True)
     source.jump(0)
     source.fill(sys.maxsize)

@@ -12,6 +12,7 @@ from ctwzip.archive import Archive
 from ctwzip.archive.index import read_index
 from ctwzip.archive.reader import MemberReader
 from ctwzip.archive.restoring import MetadataRestorer
+from ctwzip.recovery.source import Mender
 from tests.reference import members as reference
 from tests.tars import entry, index_of, indexed, page, tar_of, text_of, varied_tar
 
@@ -82,7 +83,9 @@ def spoil_tar(data, rng):
 
 
 def read_metadata(archive):
-    reader = MemberReader(io.BytesIO(archive), resolve_decoding({"threads": 1}), skip_lost_headers=True)
+    reader = MemberReader(
+        io.BytesIO(archive), resolve_decoding({"threads": 1}), Mender(print), skip_lost_headers=True
+    )
     with contextlib.suppress(ctwzip.CTWError), contextlib.closing(reader):
         for found, _ in reader.scan():
             for trust in (False, True):

@@ -23,7 +23,7 @@ from ctwzip.pipeline.cursor import Cursor
 from ctwzip.pipeline.decoder import NO_END
 from ctwzip.pipeline.encoder import Encoder
 from ctwzip.policy.plan import refuse_if_hopeless
-from ctwzip.recovery.source import Mender, MendingSource
+from ctwzip.recovery.source import Mender, MendingSource, warner
 from ctwzip.runtime.forking import notice_forks
 
 if TYPE_CHECKING:
@@ -58,7 +58,9 @@ class CTWFile(io.BufferedIOBase):
             settings = resolve_decoding(_for_reading(options))
             path = self._open(filename, "r", "read")
             file = self._file if path is None else privately(self._file)
-            self._cursor = Cursor(MendingSource(file, Mender(settings.memlimit)), settings)
+            self._cursor = Cursor(
+                MendingSource(file, Mender(warner(self._file), settings.memlimit)), settings
+            )
         else:
             plan, settings = resolve_encoding(options)
             refuse_if_hopeless(plan, plan.block_size, largest_primer(settings.dictionary))

@@ -18,7 +18,7 @@ from ctwzip.container.reader import Reader
 from ctwzip.pipeline.decoder import Decoder
 from ctwzip.pipeline.encoder import Encoder
 from ctwzip.policy.levels import DEFAULT_LEVEL
-from ctwzip.recovery.source import Mender, MendingSource
+from ctwzip.recovery.source import Mender, MendingSource, warner
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -62,6 +62,6 @@ def decompress(
     max_output = checked_integer(max_output, "max_output", 0)
     archive = io.BytesIO(data if isinstance(data, bytes) else as_bytes(data))
     output = io.BytesIO()
-    source = MendingSource(archive, Mender())
+    source = MendingSource(archive, Mender(warner()))
     output.writelines(Decoder(Reader(source), resolve_decoding(options)).read(max_output=max_output))
     return output.getvalue()

@@ -20,6 +20,7 @@ from ctwzip.archive.patterns import Exclusion
 from ctwzip.archive.reader import MemberReader
 from ctwzip.errors import CorruptError
 from ctwzip.files.errors import OnError, Refusal
+from ctwzip.recovery.source import Mender, warner
 
 if TYPE_CHECKING:
     from ctwzip.api.file import PathOrFile
@@ -44,9 +45,10 @@ class Archive:
             elif not hasattr(file, "read") or isinstance(file, io.TextIOBase):
                 raise TypeError("file must be a path, or a binary file object with a read method")
             self._inputs = status_of(opened)
+            mender = Mender(warner(opened), settings.memlimit)
             if opened is not file and hasattr(os, "pread") and stat.S_ISREG(self._inputs[0].st_mode):
                 opened = PrivatePosition(opened)  # so that forked workers can share it
-            self._reader = MemberReader(opened, settings, skip_lost_headers=skip_lost_headers)
+            self._reader = MemberReader(opened, settings, mender, skip_lost_headers=skip_lost_headers)
             stack.callback(self._reader.close)
             self._resources = stack.pop_all()
 

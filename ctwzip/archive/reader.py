@@ -38,12 +38,12 @@ class MemberReader:
         self,
         file: Readable,
         settings: Settings,
+        mender: Mender,
         make_decoder: Callable[[Source], Decoder] | None = None,
         skip_lost_headers: bool = False,
-        mender: Mender | None = None,
     ) -> None:
         self._settings = settings
-        self._mender = mender or Mender(settings.memlimit)
+        self._mender = mender
         self._make_decoder = make_decoder or (lambda source: Decoder(Reader(source), settings))
         self._skip_lost_headers = skip_lost_headers
         self._resources = contextlib.ExitStack()

@@ -46,7 +46,7 @@ class Source:
         self.buffer = bytearray()
         self.position = 0  # of the buffer's first byte, from where the file stood at first
         self.tend: Callable[[], bool] | None = None
-        self.has_records = False  # whether the archive is known to have recovery records
+        self.has_records = False  # whether the archive seems to have recovery records
         self.is_beyond_repair = False  # whether a failure, from now on, is one that they have not mended
         self._file = file
         self._origin, self.seekable = 0, False
@@ -69,7 +69,7 @@ class Source:
                 if self.has_records and self.is_beyond_repair:
                     error.args = (f"{error}; that is more than its recovery records can mend",)
                 elif self.has_records:
-                    error.args = (f"{error}; its recovery records may mend that, if it is read from a file",)
+                    error.args = (f"{error}; recovery records may mend that, if it is read from a file",)
                 raise
 
     def fill(self, size: int) -> bool:

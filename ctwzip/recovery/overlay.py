@@ -22,14 +22,17 @@ class Overlay:
         self._starts.insert(number, start)
         self._patches.insert(number, patch)
 
-    def over(self, start: int, data: bytes | bytearray) -> bytes:
-        """Return the right bytes in place of these, which were read at `start`."""
-        mended, stop = bytearray(data), start + len(data)
+    def over(self, start: int, data: bytes) -> bytes:
+        self.apply(start, mended := bytearray(data))
+        return bytes(mended)
+
+    def apply(self, start: int, data: bytearray) -> None:
+        """Put the right bytes in place of these, which were read at `start`."""
+        stop = start + len(data)
         for number in range(
             max(bisect.bisect(self._starts, start) - 1, 0), bisect.bisect(self._starts, stop)
         ):
             at = self._starts[number]
             part = self._patches[number][max(start - at, 0) : stop - at]
             first = max(at - start, 0)
-            mended[first : first + len(part)] = part
-        return bytes(mended)
+            data[first : first + len(part)] = part

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -21,14 +22,17 @@ _MEMLIMIT_SHARE = 4
 _MARK = MAGIC + bytes([MARK_TAG])
 
 
-def _warn(line: str) -> None:
-    warnings.warn(f"the archive is {line}", DamageWarning, stacklevel=2)
+def warner(file: object = None) -> Callable[[str], None]:
+    """How a program hears of mending. Python shows equal warnings only once, so this names the file."""
+    name = getattr(file, "name", None)
+    subject = repr(name) if isinstance(name, str | bytes | os.PathLike) else "the archive"
+    return lambda line: warnings.warn(f"{subject} is {line}", DamageWarning, stacklevel=2)
 
 
 class Mender:
     """What all the sources of one archive share. `tell` hears if something was mended."""
 
-    def __init__(self, memlimit: int | None = None, tell: Callable[[str], object] = _warn) -> None:
+    def __init__(self, tell: Callable[[str], object], memlimit: int | None = None) -> None:
         self.pipe_memory = min(PIPE_MEMORY, memlimit // _MEMLIMIT_SHARE) if memlimit else PIPE_MEMORY
         self.mending: Mending | None = None
         self._tell = tell
@@ -71,7 +75,7 @@ class MendingSource(Source):
             return False
         self.has_records |= mending.has_records
         self.is_beyond_repair |= self.seekable
-        self.buffer[:] = mending.overlay.over(self.position, self.buffer)
+        mending.overlay.apply(self.position, self.buffer)
         return bool(mending.overlay)
 
     def jump_to_end(self) -> None:
@@ -94,26 +98,36 @@ class MendingSource(Source):
         self.fill(held)
 
     def _examine_pipe(self) -> None:
-        history, tend = self._history, self.tend
+        def read(position: int, size: int) -> bytes:
+            first, last = (max(at - len(past), 0) for at in (position, position + size))
+            return bytes(past[position : position + size]) + self.copy(first, last)
+
         # An unprotected archive's error must not wait for the pipe's end.
-        if history is None or foreign_format(history) or (self.position and not history.startswith(_MARK)):
+        if self._history is None or foreign_format(self._history) or not self._is_worth_keeping:
             return
+        past, tend = self._history, self.tend
+        self._history = self.tend = None
+        del past[self.position :]
         try:
-            self.tend = None
             self.is_beyond_repair = not self.fill(self._mender.pipe_memory - self.position)
         finally:
             self.tend = tend
-        self._history = None
-        self._mender.examine(lambda position, size: bytes(history[position : position + size]), len(history))
+        self.has_records |= not self.is_beyond_repair and MAGIC in self.buffer  # they may be yet to come
+        self._mender.examine(read, self.position + len(self.buffer))
+
+    @property
+    def _is_worth_keeping(self) -> bool:
+        """Until the first record has been passed, it may be a damaged mark."""
+        return self._history is not None and (not self.position or self._history.startswith(_MARK))
 
     def _read(self, file: Readable, size: int) -> bytes | None:
         chunk, at = super()._read(file, size), self.position + len(self.buffer)
         if chunk is None:
             return None
-        if (history := self._history) is not None:
-            history += chunk
-            if at > self._mender.pipe_memory or (self.position and not history.startswith(_MARK)):
-                self._history = None
+        if self._history is not None and self._is_worth_keeping and at <= self._mender.pipe_memory:
+            self._history += chunk
+        else:
+            self._history = None
         if (mending := self._mender.mending) and mending.overlay:
             return mending.overlay.over(at, chunk or bytes(max(min(size, mending.overlay.stop - at), 0)))
         return chunk

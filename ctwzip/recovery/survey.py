@@ -3,10 +3,12 @@
 import collections
 import contextlib
 import re
+import zlib
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ctwzip.container.frame import MAGIC
+from ctwzip.coding.varint import unpack_varint
+from ctwzip.container.frame import CHECKSUM_SIZE, CRC_OF_A_RECORD, MAGIC
 from ctwzip.container.groups import MAX_GROUP_SIZE, Group
 from ctwzip.container.records import MARK_TAG, RECOVERY_TAGS, Content, Mark, Recovery, peek_record
 from ctwzip.container.source import Source
@@ -43,6 +45,9 @@ def survey(read: Callable[[int, int], bytes], length: int) -> Survey:
 
 def content_of(record: bytes) -> Content | None:
     """That of the record at the start of these bytes, if it is intact."""
+    length = unpack_varint(record, len(MAGIC) + 1, 2)
+    if length is None or zlib.crc32(record[: sum(length) + CHECKSUM_SIZE]) != CRC_OF_A_RECORD:
+        return None  # far sooner than below, which matters in a file full of false starts
     source = Source()
     source.buffer += record
     with contextlib.suppress(CTWError):

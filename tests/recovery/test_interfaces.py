@@ -51,7 +51,7 @@ def test_pack_adds_two_percent_unless_told_otherwise(tmp_path):
 )
 def test_seeking_heals(damaged, tmp_path):
     (tmp_path / "a.ctw").write_bytes(damaged)
-    with pytest.warns(ctwzip.DamageWarning), ctwzip.open(tmp_path / "a.ctw") as file:
+    with ctwzip.open(tmp_path / "a.ctw") as file, pytest.warns(ctwzip.DamageWarning, match="a.ctw"):
         assert file.seek(0, io.SEEK_END) == len(DATA)
         for offset in range(40_000, -1, -4000):
             file.seek(offset)
@@ -71,8 +71,9 @@ def test_a_pipe_heals_within_its_memory_and_otherwise_asks_for_a_file():
     damaged = flip(ctwzip.compress(data, 1, block_size=1 << 16, recovery=2), 99)
     with pytest.warns(ctwzip.DamageWarning):
         assert ctwzip.open(Pipe(damaged, 1 << 16)).read() == data
-    with pytest.raises(ctwzip.CorruptError, match="read from a file"):
-        ctwzip.open(Pipe(damaged, 1 << 16), memlimit=16 << 20).read()
+    for archive in damaged, bytes(50) + damaged[50:]:
+        with pytest.raises(ctwzip.CorruptError, match="read from a file"):
+            ctwzip.open(Pipe(archive, 1 << 16), memlimit=16 << 20).read()
     with pytest.raises(ctwzip.CorruptError, match="read from a file"):
         ctwzip.Decompressor().decompress(damaged)
 

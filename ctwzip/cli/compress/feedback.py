@@ -1,14 +1,19 @@
 """What a terminal sees of the work on one input."""
 
+from typing import TYPE_CHECKING
+
 from ctwzip.cli.compress.request import Request
 from ctwzip.cli.messages import on_terminal
 from ctwzip.cli.progress import ProgressBar
 from ctwzip.container.reader import Reader
-from ctwzip.container.source import Source
+from ctwzip.container.source import Readable, Source
 from ctwzip.native import loader
 from ctwzip.pipeline.decoder import Decoder
 from ctwzip.recovery.source import Mender
 from ctwzip.runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from ctwzip.archive.reader import MemberReader
 
 
 class Feedback:
@@ -20,7 +25,7 @@ class Feedback:
         self._bar = ProgressBar(name, total)
         # Not even -q hides damage. Two commands tell of it once they know whether all can be mended.
         waits = request.action in ("test", "repair")
-        self.mender = Mender(settings.memlimit, lambda line: None if waits else self.say(f"{name}: {line}"))
+        self.mender = Mender(lambda line: None if waits else self.say(f"{name}: {line}"), settings.memlimit)
         self.progress = self._bar.advance if self._interactive else None
         loader.announce = self._bar.say if self._interactive else lambda _: None
 
@@ -29,6 +34,11 @@ class Feedback:
 
     def close(self) -> None:
         self._bar.close()
+
+    def members(self, file: Readable) -> "MemberReader":
+        from ctwzip.archive.reader import MemberReader
+
+        return MemberReader(file, self._settings, self.mender, self.decoder)
 
     def decoder(self, source: Source) -> Decoder:
         return Decoder(Reader(source), self._settings, progress=self.progress)

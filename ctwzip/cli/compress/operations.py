@@ -3,7 +3,6 @@
 import collections
 import contextlib
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from ctwzip.archive.watcher import PURPOSE, TarWatcher
 from ctwzip.cli.compress.feedback import Feedback
@@ -20,9 +19,6 @@ from ctwzip.pipeline.summary import Summary, summarise
 from ctwzip.policy.plan import Plan
 from ctwzip.recovery.source import MendingSource
 from ctwzip.runtime.settings import Settings
-
-if TYPE_CHECKING:
-    from ctwzip.archive.reader import MemberReader
 
 _READ_SIZE = 1 << 20
 
@@ -148,14 +144,11 @@ class Operation:
         if self._request.quick:
             self._check_size(summarise(source, check_payloads=True, progress=self.feedback.progress))
         elif source.seekable and self._has_member_index(source):
-            collections.deque(self._members().scan(), maxlen=0)  # holds the index against the tar
+            collections.deque(
+                self.feedback.members(self._source).scan(), maxlen=0
+            )  # holds the index against the tar
         else:
             collections.deque(self.feedback.decoder(source).read(max_output=limit), maxlen=0)
-
-    def _members(self) -> "MemberReader":
-        from ctwzip.archive.reader import MemberReader
-
-        return MemberReader(self._source, self._settings, self.feedback.decoder, mender=self.feedback.mender)
 
     def _name_lost_members(self, damage: CorruptError) -> None:
         """If it is a tar. The second pass spares an intact archive the cost of being read as one."""
@@ -165,7 +158,9 @@ class Operation:
         if isinstance(damage, TarError):
             return
         with contextlib.suppress(CTWError):
-            for member, load in self._members().scan_past_damage(self._request.max_output):
+            for member, load in self.feedback.members(self._source).scan_past_damage(
+                self._request.max_output
+            ):
                 try:
                     collections.deque(load()[1], maxlen=0)
                 except LostError as error:

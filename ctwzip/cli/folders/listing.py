@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from ctwzip.archive.member import Kind, Member
-from ctwzip.archive.reader import MemberReader
 from ctwzip.cli.compress.batch import Batch
 from ctwzip.cli.compress.feedback import Feedback
 from ctwzip.cli.compress.request import Request
@@ -43,9 +42,7 @@ class MemberBatch(Batch):
                 feedback.close()  # a bar would tear the text
             with (
                 contextlib.closing(feedback),
-                contextlib.closing(
-                    MemberReader(source, self._settings, feedback.decoder, mender=feedback.mender)
-                ) as reader,
+                contextlib.closing(feedback.members(source)) as reader,
             ):
                 self._members.add(source.name, reader.members())
 

@@ -46,9 +46,7 @@ class UnpackTask(MembersTask):
             total = source.status.st_size if source.seekable() and self._choice.is_everything else None
             with (
                 contextlib.closing(Feedback(self._request, self._settings, source.name, total)) as feedback,
-                contextlib.closing(
-                    MemberReader(source, self._settings, feedback.decoder, mender=feedback.mender)
-                ) as reader,
+                contextlib.closing(feedback.members(source)) as reader,
             ):
                 self._say = feedback.say
                 self._unpack(reader, [source.status, *self._protected], feedback)

@@ -107,7 +107,8 @@ def tool(arguments: "list[str]") -> None:
     """run tools/tuning/NAME: the ablations take the models apart, and the others derive them"""
     parser = argparse.ArgumentParser(prog="run.py tool", description=tool.__doc__)
     parser.add_argument(
-        "name", choices=("tune", "vocabulary", "words", "forest", "ablation", "forest.ablation")
+        "name",
+        choices=("tune", "vocabulary", "words", "forest", "photographs", "ablation", "forest.ablation"),
     )
     name = parser.parse_args(arguments[:1]).name
     set_up("bench")

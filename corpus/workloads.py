@@ -89,6 +89,10 @@ def _packages() -> bytes:
     return tar_of({path.name: path.read_bytes() for path in paths})
 
 
+def _photographs(*names: str) -> bytes:
+    return tar_of(_from_debian("mate-backgrounds", *(f"/{name}.jpg" for name in names)))
+
+
 def _timestamps(count: int = 200_000) -> bytes:
     """Nanosecond times of a sensor that reports once a second, a few milliseconds early or late."""
     dice, milliseconds, output = random.Random(1), 1_700_000_000_000, bytearray()
@@ -133,6 +137,8 @@ WORKLOADS: dict[str, Callable[[], bytes]] = {
         _from_debian("libcommons-lang3-java", ".jar"),
     ),
     "gzipped.tar": lambda: tar_of(_from_debian("debian-faq", ".gz"), _from_debian("manpages", ".gz")),
+    "photos.tar": lambda: _photographs("Dune", "Garden", "Storm", "Wood"),
+    "progressive.tar": lambda: _photographs("Elephants", "FreshFlower", "GreenMeadow"),
     "timestamps.i64": _timestamps,
     "geoid.f32": _geoid,
     "reads.fastq": lambda: gzip.decompress(_one_from_debian("seqkit-examples", "Illimina1.8.fq.gz")),

@@ -85,6 +85,13 @@ FILL_FIELD = _set.add(f"{_RECOVERY}.field", "tables")
 _set = _for("mending")
 LOCATE_ERRORS, SOLVE_ERRORS = (_set.add(f"{_RECOVERY}.solving", name) for name in ("locator", "solver"))
 
+_set, _JPEG = _for("photographs"), "ctwzip.layers.jpeg"
+CODE_COEFFICIENTS = [
+    kernels.add(f"{_JPEG}.kernels.blocks", "band_coder", strength)
+    for strength, kernels in enumerate((_set, _for("photographs at the high levels")))
+]
+CODE_BAND = [_set.add(f"{_JPEG}.kernels.scans", "band_coder", is_writing) for is_writing in (0, 1)]
+
 CODE_TEXTBOOK = _for("the textbook model").add("ctwzip.methods.textbook.kernels.ctw", "textbook")
 
 _set = _for("context trees")

@@ -23,7 +23,18 @@ from ctwzip.container.frame import MAGIC
 from ctwzip.pipeline.salvage import Output, salvage
 from ctwzip.pipeline.summary import summarise
 from ctwzip.policy.levels import LEVELS
-from tests import campaign, copies, deflated, fuzz_members, fuzz_unwrapping, inputs, numeric, spelt
+from tests import (
+    campaign,
+    copies,
+    deflated,
+    fuzz_members,
+    fuzz_photographs,
+    fuzz_unwrapping,
+    inputs,
+    numeric,
+    photographs,
+    spelt,
+)
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
 # The first level of each method, every strength of sorting, and some depths of the textbook model.
@@ -55,6 +66,7 @@ INPUTS = [
     *(numeric.KINDS[kind]() for kind in ("pictures", "records", "gaps", "odd items")),
     noise(3000) * 2 + bytes(70000) + text(300),
     deflated.mixed_file(),
+    photographs.saved(40, 30, progressive=True),
     spelt.STYLES["mail"](deflated.png(16, 12, deflated.filtered_rows(48, 12)) + text(900)),
     deflated.gzipped(text(700) + text(2500, seed=4)),  # which the dictionary has in a stream
 ]
@@ -182,7 +194,7 @@ def main():
     faulthandler.enable()
     deadline = time.monotonic() + 60 * arguments.minutes
     outcomes = {subject: collections.Counter() for subject in SUBJECTS}
-    members, streams, recovery = (collections.Counter() for _ in range(3))
+    members, streams, pictures, recovery = (collections.Counter() for _ in range(4))
     for number in itertools.islice(itertools.count(arguments.first), arguments.cases):
         if time.monotonic() > deadline:
             break
@@ -192,11 +204,12 @@ def main():
             counts[run_case(subject, number)] += 1
         members[fuzz_members.run_case(number)] += 1
         streams[fuzz_unwrapping.run_case(number, mutate_bytes)] += 1
+        pictures[fuzz_photographs.run_case(number, mutate_bytes)] += 1
         recovery += campaign.run(5, number, 450_000)
     faulthandler.cancel_dump_traceback_later()
     print()
     for subject, counts in (
-        outcomes | {"members": members, "unwrapping": streams, "recovery": recovery}
+        outcomes | {"members": members, "unwrapping": streams, "photographs": pictures, "recovery": recovery}
     ).items():
         print(f"{subject}: {counts.total()} cases, {dict(counts.most_common())}")
 

@@ -1,6 +1,7 @@
 """Round trips inside this process, for measurements that start-up would blur."""
 
 import statistics
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,11 +15,14 @@ class Cost(NamedTuple):
 
 
 def round_trip(
-    pieces: Sequence[bytes], compress: Callable[[bytes], bytes], decompress: Callable[[bytes], bytes]
+    pieces: Sequence[bytes],
+    compress: Callable[[bytes], bytes],
+    decompress: Callable[[bytes], bytes],
+    clock: Callable[[], float] = time.perf_counter,
 ) -> Cost:
     """Compress each piece alone, restore them all, and check them."""
-    packed, there = timed(lambda: [compress(piece) for piece in pieces])
-    restored, back = timed(lambda: [decompress(piece) for piece in packed])
+    packed, there = timed(lambda: [compress(piece) for piece in pieces], clock)
+    restored, back = timed(lambda: [decompress(piece) for piece in packed], clock)
     if restored != list(pieces):
         raise BenchmarkError("a round trip gave other bytes")
     return Cost(sum(map(len, packed)), there, back)

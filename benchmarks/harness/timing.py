@@ -53,11 +53,13 @@ def run(command: Sequence[str | Path], *, cwd: Path | None = None, stdout: Path 
     return Usage(float(fields[1]), int(fields[2]), float(fields[3]))
 
 
-def timed(work: Callable[[], _Result]) -> tuple[_Result, float]:
+def timed(
+    work: Callable[[], _Result], clock: Callable[[], float] = time.perf_counter
+) -> tuple[_Result, float]:
     """Call `work`, and return its result and the seconds it took."""
-    start = time.perf_counter()
+    start = clock()
     result = work()
-    return result, time.perf_counter() - start
+    return result, clock() - start
 
 
 def interleave(jobs: Mapping[_Key, Callable[[], _Result]], repeats: int) -> dict[_Key, list[_Result]]:

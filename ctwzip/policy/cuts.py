@@ -41,4 +41,5 @@ def has_enough_photographs(tally: Tally, copied: int = 0) -> bool:
 def may_grow_to(plan: Plan, tally: Tally, memory: int) -> bool:
     """Whether a block may pass its span, for a segment or a photograph that should not be cut."""
     is_allowed = tally.bulk <= MAX_BLOCK_SIZE and tally.segments <= MAX_ROWS
-    return is_allowed and plan.buffers(tally.size, tally.plain_size, bool(tally.segments)) <= memory
+    need = plan.buffers(tally.size, tally.plain_size, bool(tally.segments), bool(tally.photographs))
+    return is_allowed and need <= memory

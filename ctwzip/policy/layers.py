@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from ctwzip.container.steps import ARRAYS, Step
+from ctwzip.container.steps import ARRAYS, PHOTOGRAPHS, Step
 from ctwzip.layers.base import Hint
 from ctwzip.native.chunked import Progress
-from ctwzip.policy import arrays
+from ctwzip.policy import arrays, photographs
 from ctwzip.policy.plan import Plan
 
 # Its fourth argument tells whether there is memory for a step.
 Chooser: TypeAlias = Callable[[Plan, bytes, Sequence[Hint], Callable[[Step], bool], Progress | None], Any]
 
-CHOOSERS: dict[int, Chooser] = {ARRAYS: arrays.choose}
+CHOOSERS: dict[int, Chooser] = {PHOTOGRAPHS: photographs.choose, ARRAYS: arrays.choose}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ctwzip import layers, methods
 from ctwzip.container.records import MAX_BLOCK_SIZE
-from ctwzip.container.steps import ARRAYS, COPIES, ROOM_UNIT, UNWRAPPING, Step
+from ctwzip.container.steps import ARRAYS, COPIES, PHOTOGRAPHS, ROOM_UNIT, UNWRAPPING, Step
 from ctwzip.dictionary import Dictionary, largest_primer
 from ctwzip.errors import LimitError
 from ctwzip.layers.copies.dictionary import MAX_INFLATED
@@ -24,6 +24,7 @@ ROOMS = (
     1 << 18,
     1 << 21,
 )  # for a segment: the least under a limit, the least otherwise, and the most
+LIKELY_RING = 1 << 13  # the extent of a photograph that is 10,000 pixels wide
 SLOWDOWN_OF_BEST = 3
 SMALLEST_BLOCK = 1 << 16  # that a limit leads to
 # Shares of a limit on memory: for a block's size, for restoring a segment, for all that cannot be given up
@@ -60,11 +61,12 @@ class Plan(NamedTuple):
     level: int = levels.DEFAULT_LEVEL
     recovery: int = 0  # the share of recovery records, in hundredths of a percent
 
-    def buffers(self, size: int, plain_size: int, is_opened: bool) -> int:
+    def buffers(self, size: int, plain_size: int, is_opened: bool, has_photographs: bool = False) -> int:
         """Bound what a block with copies needs if it is only stored."""
         extent = -(-(1 + PLAIN_ROOMS) * self.room // ROOM_UNIT)
         steps = [Step(UNWRAPPING, size, plain_size, extent)] * is_opened
         steps += [Step(COPIES, plain_size, plain_size, 1)] * bool(self.shortest_copy)
+        steps += [Step(PHOTOGRAPHS, plain_size, plain_size, LIKELY_RING)] * has_photographs
         return layers.memory_needed(steps, 2 * plain_size, is_borrowing=bool(self.window))
 
 

@@ -19,12 +19,14 @@ from benchmarks import (
     easy,
     fast,
     long_files,
+    photographs,
     recovery,
     scaling,
     startup,
     threads,
 )
 from benchmarks.harness import inputs
+from tests.photographs import saved
 
 TEXT = Path(argparse.__file__).read_bytes()
 
@@ -137,3 +139,11 @@ def test_dictionary_takes_a_file_of_records(tmp_path):
         int(row(output, name)[0].replace(",", "")) for name in ("ctwzip -6, sample", "ctwzip -6")
     )
     assert primed < plain
+
+
+def test_photographs_are_set_beside_lepton(folder):
+    (folder / "a.JPG").write_bytes(saved())
+    output = invoke(photographs, folder, "--level=6", "--repeats=1")
+    assert row(output, "data, ctwzip -6")[0] == f"{len(ctwzip.compress(saved())):,}"
+    assert row(output, "data, Lepton")[2:] == ["1.000 / 1.000", "1.00 / 1.00"]
+    assert "no JPEG file" in invoke(photographs, folder / "inner", status=1)

@@ -8,16 +8,20 @@ import base64
 import zlib
 
 import ctwzip
-from ctwzip.coding.varint import pack_rows
+from ctwzip.coding.varint import pack_rows, pack_varint
 from ctwzip.container.records import Coding, pack_mark
-from ctwzip.container.steps import ARRAYS, COPIES, UNWRAPPING, Step
+from ctwzip.container.steps import ARRAYS, COPIES, PHOTOGRAPHS, UNWRAPPING, Step
 from ctwzip.container.writer import StreamWriter
+from ctwzip.layers.jpeg.layer import Album, Photographs
+from ctwzip.layers.jpeg.picture import parse
+from ctwzip.layers.jpeg.proving import restorable
 from ctwzip.layers.unwrapping import marks
 from ctwzip.recovery.protector import Protector
-from tests import copies, numeric, spelt
+from tests import copies, numeric, photographs, spelt
 from tests.archives import assemble, coded_blocks, noise, text
 from tests.deflated import animation, filtered_rows, flushed, gzipped, png
 from tests.golden.check import dictionary_of
+from tests.photographs import code_size, steps_of
 from tests.unwrapped import cut_at, through
 
 
@@ -69,6 +73,35 @@ def of_unwrapping():
         yield f"cut-{name}", *stored(cut_at(file, len(file) * 3 // 5).pieces)
 
 
+def of_photographs():
+    kinds = photographs.kinds(35, 27)
+    for name, level, chosen in [
+        ("baseline", 6, ["4:4:4, of the best quality", "CMYK", "restarts"]),
+        (
+            "sampling",
+            6,
+            ["4:1:1, padded with zeros", "thirds, padded at random", "planes apart, the first the smallest"],
+        ),
+        ("progressive", 6, ["progressive, with short runs", "progressive, with few pending bits"]),
+        ("strong", 9, ["progressive", "4:2:2, with its own tables"]),
+    ]:
+        content = b"".join(kinds[kind]() for kind in chosen)
+        archive = ctwzip.compress(content, level)
+        assert steps_of(archive)[0].rest_size == len(content) - sum(
+            code_size(kinds[kind]()) for kind in chosen
+        )
+        yield f"jpeg-{name}", content, archive
+    cut = photographs.saved(60, 50)[2:-500]
+    content, pieces = cut[:900] + b"between" + cut[900:], [range(900), range(907, len(cut) + 7)]
+    side, rest, extent, *_ = Photographs.split(
+        content, Album(0, [(pieces, restorable(parse(cut), cut, None))]), None
+    )
+    coding = Coding(
+        0, 0, len(content), zlib.crc32(content), None, (Step(PHOTOGRAPHS, len(content), len(rest), extent),)
+    )
+    yield "jpeg-cut-in-pieces", content, assemble([(coding, pack_varint(len(side)) + side + rest)])
+
+
 def of_all_layers():
     recording = numeric.wav(numeric.stereo(300))
     content = gzipped(text(150) * 9 + recording) + noise(60) * 90
@@ -97,7 +130,7 @@ def of_recovery():
     yield "recovery-groups", content + b"abc", b"".join(pieces)
 
 
-GOOD = [of_recovery, of_arrays, of_copies, of_unwrapping, of_all_layers]
+GOOD = [of_recovery, of_arrays, of_copies, of_unwrapping, of_all_layers, of_photographs]
 
 
 def refused():

@@ -8,8 +8,8 @@ import pytest
 
 from ctwzip import methods
 from ctwzip.coding.varint import FieldReader
-from ctwzip.container.steps import PHOTOGRAPHS
 from ctwzip.layers import LAYERS, UNWRAPPERS
+from ctwzip.layers.jpeg import model as jpeg_model
 from ctwzip.layers.unwrapping import restoring
 from ctwzip.methods.engine import model, profile
 from ctwzip.methods.forest import schedule
@@ -87,7 +87,7 @@ def test_the_archives_of_format_3_cover_every_layer_and_unwrapper(monkeypatch):
     for name in check.names("good-v3-"):
         found.update(*layers_of((check.FOLDER / name).read_bytes()))
         check.check(name)
-    assert (found | {PHOTOGRAPHS}, used) == (set(LAYERS), {number for number in UNWRAPPERS if number < 256})
+    assert (found, used) == (set(LAYERS), {number for number in UNWRAPPERS if number < 256})
 
 
 def test_the_archives_cover_the_models_of_the_forest_and_for_words():
@@ -108,7 +108,6 @@ def test_the_models_are_as_released():
     pinned = dict(
         reversed(line.split()) for line in Path(__file__).with_name("models.sha256").read_text().splitlines()
     )
-    found = {
-        path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in Path(model.FOLDER).iterdir()
-    }
+    paths = [*Path(model.FOLDER).iterdir(), *jpeg_model.FOLDER.iterdir()]
+    found = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
     assert found == pinned

@@ -51,6 +51,13 @@ CASES = {
         lambda: golden("v3-spellings", "v3-nested", "v3-animation", "v3-flushes"),
         {},
     ),
+    **{
+        f"level {level}, photographs": (
+            lambda: golden("v3-jpeg-baseline", "v3-jpeg-progressive"),
+            {"level": level},
+        )
+        for level in (6, 9)
+    },
     "deflate and PNG": (
         lambda: golden("deflate", "deflate-corrections", "deflate-cuts", "deflate-profiles"),
         {},

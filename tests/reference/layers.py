@@ -9,9 +9,9 @@ import zlib
 from tests.reference import copies, unwrapping
 from tests.reference.fields import Fields, require
 
-UNWRAPPING, COPIES, ARRAYS = 1, 2, 4
+UNWRAPPING, COPIES, PHOTOGRAPHS, ARRAYS = range(1, 5)
 # Those between the copies and the method. They are imported on first use, since they may need NumPy.
-INNER_LAYERS = {ARRAYS: "arrays"}
+INNER_LAYERS = {PHOTOGRAPHS: "jpeg", ARRAYS: "arrays"}
 
 
 def inner_layer(number):

@@ -113,7 +113,7 @@ COMPRESSING = [
     click.Option(
         ["--recompress/--no-recompress"],
         default=None,
-        help="Open zip, gzip, PDF and PNG streams, and restore them bit for bit; by default from -4.",
+        help="Open zip, gzip, PDF, PNG, JPEG and base64, and restore them bit for bit; by default from -4.",
     ),
     click.Option(["--model"], type=click.Choice(MODELS), help="textbook is exact binary CTW."),
     click.Option(

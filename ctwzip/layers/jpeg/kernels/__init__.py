@@ -1,1 +1,1 @@
-"""The jitted code that reads and writes scans, and predicts their coefficients."""
+"""The jitted code that reads and writes scans, and that codes their coefficients."""

@@ -1,0 +1,1 @@
+"""Designs and trains the models of photographs."""

@@ -26,7 +26,7 @@ def choose(
     chosen = []
     for pieces in ([range(start, stop) for start, stop, _ in file[:MAX_ROWS]] for file in found[:MAX_ROWS]):
         file = side.Photograph(pieces, ()).file(data)
-        parsed = picture.parse(file)
+        parsed = picture.parse(file) if len(file) > LEAST_CODE else None
         if parsed and fits(Step(PHOTOGRAPHS, len(data), len(data), parsed.frame.ring_blocks)):
             proven = proving.restorable(parsed, file, progress)
             if proven and proven.code_size >= LEAST_CODE:

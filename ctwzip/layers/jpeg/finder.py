@@ -34,11 +34,8 @@ class Jpeg(Unwrapper):
             headers = markers.read_to_scan(data, end)
             if headers is None or headers[1] > len(data):
                 break
-            if (
-                end == at
-                and not resumption.state
-                and not any(marker in markers.FRAMES for marker, _ in headers[0])
-            ):
+            has_frame = any(marker in markers.FRAMES for marker, _ in headers[0])
+            if end == at and not (resumption.state or has_frame):
                 return Opening(at)
             end, state = headers[1], IN_CODE
         is_cut = goes_on and headers is not None

@@ -34,10 +34,8 @@ class Photographs:
         run = Run(choice.strength, Buffer.holding(trained(choice.strength)), False, code)
         for photograph, (_, picture) in zip(photographs, choice.pictures, strict=True):
             ring = Ring(picture.frame)
-            reader, encode = (
-                Transcoder(picture, False, photograph.file(data), ring),
-                run.begin(picture.frame, ring),
-            )
+            reader = Transcoder(picture, False, photograph.file(data), ring)
+            encode = run.begin(picture.frame, ring)
             for band in _bands(picture, progress):
                 reader.code(band)
                 length = encode(band, photograph is photographs[-1] and band == picture.bands - 1)

@@ -2,16 +2,8 @@
 
 import re
 
-BASELINE, EXTENDED, PROGRESSIVE, HUFFMAN_TABLES, SCAN, QUANTISATION_TABLES, RESTARTS = (
-    0xC0,
-    0xC1,
-    0xC2,
-    0xC4,
-    0xDA,
-    0xDB,
-    0xDD,
-)
-FRAMES = (BASELINE, EXTENDED, PROGRESSIVE)
+FRAMES = BASELINE, EXTENDED, PROGRESSIVE = 0xC0, 0xC1, 0xC2
+HUFFMAN_TABLES, SCAN, QUANTISATION_TABLES, RESTARTS = 0xC4, 0xDA, 0xDB, 0xDD
 TABLES = (*FRAMES, HUFFMAN_TABLES, QUANTISATION_TABLES, RESTARTS)
 MAX_SEGMENTS = 64  # before a scan
 
@@ -28,9 +20,8 @@ def read_to_scan(data: bytes, at: int) -> tuple[list[tuple[int, bytes]], int] | 
     segments: list[tuple[int, bytes]] = []
     while len(segments) < MAX_SEGMENTS:
         if not (head := _HEAD.match(data, at)):
-            return (
-                (segments, len(data) + 1) if len(data) - at < 4 and data[at : at + 2] != b"\xff\xd9" else None
-            )
+            is_cut = len(data) - at < 4 and data[at : at + 2] != b"\xff\xd9"
+            return (segments, len(data) + 1) if is_cut else None
         marker, at = head[1][0], head.start(2) + int.from_bytes(head[2])
         if marker not in _KNOWN or at < head.end():
             return None

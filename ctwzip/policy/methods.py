@@ -4,7 +4,7 @@ A level names the strongest, and a cheaper one takes over where it does as well.
 """
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ctwzip import methods
 from ctwzip.dictionary import Dictionary
@@ -49,7 +49,7 @@ SAMPLE_SHARE, LONGEST_SAMPLE, PIECES = 32, 1 << 17, 8  # on which sorting is tri
 # A sample flatters a model. With each doubling of the data, sorting catches up by so many percent.
 DRIFT, DRIFT_OF_WORDS = 0.55, 1.3
 SLOWDOWN_OF_LINES = 2
-REDUNDANT_RATIO = 24  # what shrinks so much sorts quickly, and no sample tells which way is shorter
+REDUNDANT_RATIO = 24  # what shrinks so much is coded in the quicker ways too: no sample tells which wins
 
 LANES = {
     FAST: 6,
@@ -80,15 +80,21 @@ def encode(
         return sorting.encode(1, data, progress) or as_stored(data)
     if may_sort and level in levels.LEAST_GAINS and _sorting_will_do(data, levels.LEAST_GAINS[level]):
         return sorting.encode(sorting.STRONGEST, data, progress) or as_stored(data)
-    ladder = LADDERS.get(recipe.method, [recipe.method])
-    if recipe.method == BEST and level == levels.WITHOUT_NETWORKS:
-        ladder = (LINES, WORDS, STRONG) if kinds.is_prose(data) else (LINES, STRONG)
+    ladder = _ladder(recipe.method, data, level)
     offers = (_offer(method, recipe.parameter, data, dictionary, progress, level) for method in ladder)
     encoded = next(filter(None, offers), None) or as_stored(data)
-    if may_sort and REDUNDANT_RATIO * len(encoded.payload) < len(data):
-        rival = sorting.encode(sorting.STRONGEST, data, silenced(progress))
-        return rival if rival and len(rival.payload) < len(encoded.payload) else encoded
-    return encoded
+    if REDUNDANT_RATIO * len(encoded.payload) >= len(data):
+        return encoded
+    rivals = [Recipe(SORTING, sorting.STRONGEST)] * may_sort
+    rivals += [Recipe(STRONG, recipe.parameter)] * (encoded.recipe.method == EXTREME and not dictionary)
+    others = (encode(rival, data, None, silenced(progress)) for rival in rivals)
+    return min([encoded, *others], key=lambda each: len(each.payload))
+
+
+def _ladder(method: int, data: bytes, level: int) -> Sequence[int]:
+    if method == BEST and level == levels.WITHOUT_NETWORKS:
+        return (LINES, WORDS, STRONG) if kinds.is_prose(data) else (LINES, STRONG)
+    return LADDERS.get(method, [method])
 
 
 def _offer(

@@ -28,6 +28,7 @@ SHORTEST_COPIES = {
 }  # a shorter repeat costs less when modelled
 LARGEST_RECORD = 1 << 16  # a block up to this size is modelled as its dictionary is, which is primed once
 SHORTEST_IN_SUBSTREAMS = 1 << 20  # they hide the wait for memory, and cost a few percent in size
+LEAST_MEDIA_PERCENT = 10  # less takes little time, and is more likely a table of constants
 SHORTEST_WITH_OWN_TREE = 8192
 LONGEST_TRIAL, TRIAL_TABLE_BITS = 32768, 22
 SAVED_PERCENT = 20  # of a text, by word codes; with fewer known words, the models for letters do as well
@@ -80,7 +81,8 @@ def classify(engine: Engine, data: bytes) -> Profile:
 def divide(engine: Engine, data: bytes, profile: Profile) -> Division:
     # The lines of a log have long parts in common, which the model predicts for less than a copy costs.
     shortest = SHORTEST_COPIES[engine.method] * (2 if profile.kind == DIGITS else 1)
-    return Division(data, shortest, profile.record_length, NOISE if engine.method == STRONG else MEDIA)
+    has_media = engine.method != STRONG and kinds.percent_of_media(data) >= LEAST_MEDIA_PERCENT
+    return Division(data, shortest, profile.record_length, MEDIA if has_media else NOISE)
 
 
 def choose_by_trial(engine: Engine, profile: Profile, residue: Buffer) -> Profile:

@@ -20,7 +20,7 @@ DIGITS_PERCENT = 25  # with more, text is a table or a log
 LINES_SURVEYED = 1 << 16
 LONGEST_PERIOD = 8
 REGULAR_PERCENT = 70  # of the lines of line-structured data resemble the line a period before
-MEDIA_PROBES, MEDIA_PERCENT = 128, 88  # with so little else, no model makes a block much shorter
+MEDIA_PROBES, MEDIA_PROBE_STEP = 128, 2 * NOISE_WINDOW
 _SEPARATORS = b",;:\t|"
 
 
@@ -53,10 +53,10 @@ def pieces_from_all_over(data: bytes, count: int, size: int) -> bytes:
     return b"".join(data[start : start + size] for start in starts)
 
 
-def is_mostly_media(data: bytes) -> bool:
-    """Whether nearly all of it is compressed already, as sound, video and archives are."""
-    sample = pieces_from_all_over(data, MEDIA_PROBES, NOISE_WINDOW)
-    return 100 * Division(sample, len(sample), flat_percent=MEDIA).raw_size > MEDIA_PERCENT * len(sample)
+def percent_of_media(data: bytes) -> int:
+    """Estimate how much of it is compressed already, as sound, video and archives are."""
+    sample = pieces_from_all_over(data, min(MEDIA_PROBES, len(data) // MEDIA_PROBE_STEP), NOISE_WINDOW)
+    return 100 * Division(sample, len(sample), flat_percent=MEDIA).raw_size // len(sample) if sample else 0
 
 
 def is_prose(data: bytes) -> bool:

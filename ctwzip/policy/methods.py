@@ -49,6 +49,7 @@ SAMPLE_SHARE, LONGEST_SAMPLE, PIECES = 32, 1 << 17, 8  # on which sorting is tri
 # A sample flatters a model. With each doubling of the data, sorting catches up by so many percent.
 DRIFT, DRIFT_OF_WORDS = 0.55, 1.3
 SLOWDOWN_OF_LINES = 2
+MEDIA_PERCENT = 88  # with so little else, no model makes a block much shorter
 REDUNDANT_RATIO = 24  # what shrinks so much is coded in the quicker ways too: no sample tells which wins
 
 LANES = {
@@ -126,9 +127,8 @@ def _offer(
 
 def passes_over(data: bytes, level: int) -> bool:
     """Whether a level spends as little time as it can on the data."""
-    return (
-        level in levels.LEAST_GAINS and len(data) >= levels.SHORTEST_HURRIED and kinds.is_mostly_media(data)
-    )
+    is_hurried = level in levels.LEAST_GAINS and len(data) >= levels.SHORTEST_HURRIED
+    return is_hurried and kinds.percent_of_media(data) >= MEDIA_PERCENT
 
 
 def _has_room_to_sort(recipe: Recipe, size: int) -> bool:

@@ -10,7 +10,7 @@ from ctwzip.native.memory import load_word
 from ctwzip.transforms.kernels.layout import NOISE_WINDOW
 
 GUESSED_ONE_IN = 40  # uniform bytes repeat their pair's last follower once in 256
-THOROUGH_ONE_IN = 8  # of the windows that follow noise; in the others, only the bytes are counted
+THOROUGH_ONE_IN = 8  # of the windows in long noise; in the others, only the bytes are counted
 SHORTEST_NOISE_COPY = 24
 ANCHOR_BITS, LONGEST_GAP = 4, 64
 LONGEST_DENSE = 1 << 20
@@ -107,14 +107,13 @@ def scan(
     followers: Array,
     anchors: Array,
 ) -> int:
-    is_noise = False
+    streak = 0
     for number in range(len(noise)):
         window = data[number * NOISE_WINDOW : (number + 1) * NOISE_WINDOW]
-        is_trusted = is_noise and number % THOROUGH_ONE_IN != 0
         is_noise = len(window) >= NOISE_WINDOW // 4 and is_flat(window, 0, flat_percent, counts)
-        noise[number] = is_noise = is_noise and (
-            is_trusted or has_no_pattern(window, flat_percent, counts, followers)
-        )
+        if is_noise and (streak < THOROUGH_ONE_IN or streak % THOROUGH_ONE_IN == 0):
+            is_noise = has_no_pattern(window, flat_percent, counts, followers)
+        noise[number], streak = is_noise, (streak + 1) * is_noise
     return find_copies(data, noise, shortest, anchors, copies)
 
 

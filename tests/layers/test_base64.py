@@ -6,6 +6,7 @@ import random
 import pytest
 
 from ctwzip.layers.base import Items
+from ctwzip.layers.base64.unwrapper import Base64
 from tests import inputs, spelt
 from tests.archives import noise, text
 from tests.deflated import filtered_rows, gzipped, png
@@ -68,3 +69,10 @@ def test_bits_to_spare_in_the_last_group_are_kept():
 def test_other_runs_of_letters_are_left(alphabet):
     letters = bytes(random.Random(0).choices(alphabet, k=30_000))
     assert not through(b"\n".join(letters[at : at + 60] for at in range(0, len(letters), 60))).opened
+
+
+def test_a_list_of_hashes_is_dismissed_by_the_search_itself():
+    hashes = b"".join(
+        b'"integrity": "sha512-%b",\n' % base64.b64encode(noise(64, seed)) for seed in range(99)
+    )
+    assert Base64(0, None).find(hashes, 0) == len(hashes)

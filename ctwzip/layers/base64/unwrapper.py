@@ -11,10 +11,10 @@ from ctwzip.coding.varint import FieldReader, pack_rows, pack_varint
 from ctwzip.errors import CorruptError
 from ctwzip.kernels import FIND_BASE64
 from ctwzip.layers.base import Hint
+from ctwzip.layers.base64.kernels.layout import SHORTEST
 from ctwzip.layers.unwrapping.base import ASCII85, BASE64, Note, Opening, Resumption, Unwrapper
 from ctwzip.transforms.signatures import Signatures
 
-SHORTEST = 400  # characters; fewer cannot pay for their marks
 GAIN = 0.01  # a model spends so much more on a character than the bits that it holds
 LONGEST_SEPARATOR, LONGEST_SPELLING = 64, 8
 SEPARATOR = re.compile(rb"""(?:\\[nrt]|&#x?[0-9ADad]{1,2};|[\s"',]){1,%d}""" % (LONGEST_SEPARATOR // 2))

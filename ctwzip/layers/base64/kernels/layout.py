@@ -1,0 +1,3 @@
+"""What the kernel and its caller share."""
+
+SHORTEST = 400  # characters; fewer cannot pay for their marks

@@ -78,7 +78,7 @@ FILTER_ROWS = _set.add("ctwzip.layers.png.kernels.filters", "converter")
 
 _set = _for("recovery records")
 _RECOVERY = "ctwzip.recovery.kernels"
-ABSORB_STRIPE, EVALUATE_SUMS = (_set.add(f"{_RECOVERY}.sums", name) for name in ("absorber", "evaluator"))
+ABSORB_STRIPES, EVALUATE_SUMS = (_set.add(f"{_RECOVERY}.sums", name) for name in ("absorber", "evaluator"))
 CHECK_SHARDS = _set.add(f"{_RECOVERY}.checks", "checker")
 FILL_FIELD = _set.add(f"{_RECOVERY}.field", "tables")
 

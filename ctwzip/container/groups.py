@@ -1,5 +1,6 @@
 """A group is a stretch of an archive that one set of recovery records protects. This gives their shape."""
 
+import functools
 from typing import NamedTuple
 
 WHOLE_SHARE = 10_000  # a share is in hundredths of a percent
@@ -52,6 +53,7 @@ class Group(NamedTuple):
     is_last: bool = True
 
     @property
+    @functools.lru_cache(8)  # noqa: B019  # each record of a set asks for it
     def shape(self) -> Shape:
         is_alone = self.is_first and self.is_last
         budget = self.share * max(self.size, 0 if is_alone else _LEAST_PAID) // WHOLE_SHARE

@@ -4,7 +4,14 @@ import functools
 from collections.abc import Mapping
 
 from ctwzip.container.groups import LOCATOR_SIZE, Shape
-from ctwzip.kernels import ABSORB_STRIPE, CHECK_SHARDS, EVALUATE_SUMS, FILL_FIELD, LOCATE_ERRORS, SOLVE_ERRORS
+from ctwzip.kernels import (
+    ABSORB_STRIPES,
+    CHECK_SHARDS,
+    EVALUATE_SUMS,
+    FILL_FIELD,
+    LOCATE_ERRORS,
+    SOLVE_ERRORS,
+)
 from ctwzip.native import Buffer
 from ctwzip.recovery.kernels.layout import ORDER, VECTOR_SIZE
 
@@ -41,14 +48,13 @@ class _Sums:
         self._scales = Buffer(2 * self._levels)
         self._origin = ORDER
 
-    def add(self, data: bytes) -> None:
+    def add(self, data: bytes | Buffer, start: int, stop: int) -> None:
         """All but the last call must bring whole stripes."""
         shard, lanes, _ = self._shape
-        for start in range(0, len(data), self.stripe):
-            for lane, total in enumerate(self._totals):
-                work = self._scales, total, self._rows, self._rows, self._levels, self._origin
-                ABSORB_STRIPE(_field(), *work, data, start + lane * shard, lanes * shard, shard)
-            self._origin -= 1 << self._levels
+        for lane, total in enumerate(self._totals):
+            work = self._scales, total, self._rows, self._rows, self._levels, self._origin
+            ABSORB_STRIPES(_field(), *work, data, start + lane * shard, stop, lanes * shard, shard)
+        self._origin -= (stop - start) // (lanes * shard)
 
     def finish(self) -> None:
         for total in self._totals:
@@ -65,23 +71,32 @@ class Coder:
     def __init__(self, shape: Shape) -> None:
         self._shape = shape
         self._sums = _Sums(shape)
-        self._pending = bytearray()
-        self._checks = bytearray()  # of each shard
+        self._stripe, self._filled = Buffer(self._sums.stripe), 0
+        self._checks, self._checks_size = Buffer(_CHECK_SIZE * ORDER * shape.lanes), 0  # of each shard
+        self._places = Buffer(_CHECK_SIZE * shape.shard // 2)
 
-    def add(self, data: bytes | bytearray) -> None:
-        view = memoryview(data)
-        while len(view) >= (missing := self._sums.stripe - len(self._pending)):
-            self._absorb(b"".join((self._pending, view[:missing])))
-            self._pending, view = bytearray(), view[missing:]
-        self._pending += view
+    def add(self, data: bytes) -> None:
+        """Only the ends of a long piece are copied."""
+        start, stripe = 0, len(self._stripe)
+        while start < len(data):
+            if self._filled or len(data) - start < stripe:
+                part = memoryview(data)[start : start + stripe - self._filled]
+                self._stripe.view[self._filled : self._filled + len(part)] = part
+                start, self._filled = start + len(part), (self._filled + len(part)) % stripe
+                self._absorb(self._stripe, 0, 0 if self._filled else stripe)
+            else:
+                stop = len(data) - (len(data) - start) % stripe
+                self._absorb(data, start, stop)
+                start = stop
 
     def payloads(self, rows: int) -> list[bytes]:
         """End the group, and return the payloads of its first rows of records."""
         shard, lanes, _ = self._shape
-        self._absorb(bytes(self._pending + bytes(-len(self._pending) % shard)))
+        self.add(bytes(-self._filled % shard))
+        self._absorb(self._stripe, 0, self._filled)
         self._sums.finish()
         checks = _Sums(Shape(_CHECK_SIZE, lanes, 2 * rows))
-        checks.add(bytes(self._checks))
+        checks.add(self._checks, 0, self._checks_size)
         checks.finish()
         return [
             b"".join((checks.at(lane, 2 * row), checks.at(lane, 2 * row + 1), self._sums.at(lane, row)))
@@ -89,12 +104,12 @@ class Coder:
             for lane in range(lanes)
         ]
 
-    def _absorb(self, data: bytes) -> None:
-        self._sums.add(data)
-        width = self._shape.shard // 2
-        checks = Buffer(_CHECK_SIZE * (len(data) // self._shape.shard))
-        CHECK_SHARDS(data, width, Buffer(_CHECK_SIZE * width), checks)
-        self._checks += checks.view
+    def _absorb(self, data: bytes | Buffer, start: int, stop: int) -> None:
+        if count := (stop - start) // self._shape.shard:
+            self._sums.add(data, start, stop)
+            checks = self._checks.part(self._checks_size, _CHECK_SIZE * count)
+            CHECK_SHARDS(data, start, self._shape.shard // 2, self._places, checks)
+            self._checks_size += len(checks)
 
 
 def errors_of_lane(differences: Mapping[int, bytes], data_rows: int, shard: int) -> dict[int, bytes] | None:

@@ -19,7 +19,7 @@ from ctwzip.recovery.overlay import Overlay
 from ctwzip.recovery.protector import coder_of, pack_set
 from ctwzip.recovery.survey import content_of, survey
 
-_PIECE_SIZE = 1 << 20
+_PIECE_SIZE = 1 << 17  # larger ones would each take fresh pages
 # A record may be forged, or misplaced, and so claim any group. All attempts together may cover the archive
 # so many times, and each counts for some bytes more.
 _PASSES, _ATTEMPT_COST, _FREE_ATTEMPTS = 4, 1 << 12, 256

@@ -23,16 +23,22 @@ class Overlay:
         self._patches.insert(number, patch)
 
     def over(self, start: int, data: bytes) -> bytes:
+        if not self._touching(start, start + len(data)):
+            return data
         self.apply(start, mended := bytearray(data))
         return bytes(mended)
 
     def apply(self, start: int, data: bytearray) -> None:
         """Put the right bytes in place of these, which were read at `start`."""
         stop = start + len(data)
-        for number in range(
-            max(bisect.bisect(self._starts, start) - 1, 0), bisect.bisect(self._starts, stop)
-        ):
+        for number in self._touching(start, stop):
             at = self._starts[number]
             part = self._patches[number][max(start - at, 0) : stop - at]
             first = max(at - start, 0)
             data[first : first + len(part)] = part
+
+    def _touching(self, start: int, stop: int) -> range:
+        first = bisect.bisect(self._starts, start)
+        if first and self._starts[first - 1] + len(self._patches[first - 1]) > start:
+            first -= 1
+        return range(first, bisect.bisect_left(self._starts, stop))

@@ -46,13 +46,16 @@ class Protector:
 
     def write(self, data: bytes) -> None:
         group = self._group
-        if group.share:
-            if group.is_first and not group.size:
-                data = (mark := pack_mark(group.share)) + data
-                self.added += len(mark)
-            checksum = zlib.crc32(data, group.checksum)
-            self._group = group._replace(size=group.size + len(data), checksum=checksum)
-            (self._held.append if self._coder is None else self._coder.add)(data)
+        if group.share and group.is_first and not group.size:
+            self._take(mark := pack_mark(group.share))
+            self.added += len(mark)
+        (self._take if group.share else self._emit)(data)
+
+    def _take(self, data: bytes) -> None:
+        group = self._group
+        checksum = zlib.crc32(data, group.checksum)
+        self._group = group._replace(size=group.size + len(data), checksum=checksum)
+        (self._held.append if self._coder is None else self._coder.add)(data)
         self._emit(data)
 
     def finish(self) -> None:

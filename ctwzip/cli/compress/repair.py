@@ -21,7 +21,7 @@ from ctwzip.pipeline.summary import summarise
 from ctwzip.recovery.rewriting import rewrite
 from ctwzip.recovery.source import MendingSource
 
-_PIECE_SIZE = 1 << 20
+_PIECE_SIZE = 1 << 17
 
 
 class RepairBatch(Batch):

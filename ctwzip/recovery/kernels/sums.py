@@ -42,20 +42,23 @@ def transform(field: Field, scales: Array, rows: Array, levels: int, origin: int
 @kernel
 def absorb(
     field: Field, scales: Array, total: Array, rows: Array, row_bytes: Array, levels: int, origin: int,
-    data: Array, start: int, stride: int, shard: int,
+    data: Array, start: int, stop: int, stride: int, shard: int,
 ) -> int:  # fmt: skip
-    """Add the polynomial of the shards at `start`, `start + stride` and so on. `row_bytes` is `rows`."""
-    width, constant = len(row_bytes) >> levels, 0
-    for row in range(1 << levels):
-        at = start + row * stride
-        size = max(min(shard, len(data) - at), 0)
-        for byte in range(size):
-            pointer(row_bytes)[row * width + byte] = pointer(data)[at + byte]
-        for byte in range(size, width):
-            pointer(row_bytes)[row * width + byte] = 0
-        constant ^= inverse(field, origin ^ row)
-    transform(field, scales, rows, levels, origin, True)
-    add_multiple(field, total, 0, rows, 0, len(rows) // WIDTH, constant)
+    """Add the polynomials of the shards at `start`, `start + stride` and so on. `row_bytes` is `rows`."""
+    width = len(row_bytes) >> levels
+    while start < stop:
+        constant = 0
+        for row in range(1 << levels):
+            size = max(min(shard, stop - start), 0)
+            for byte in range(size):
+                pointer(row_bytes)[row * width + byte] = pointer(data)[start + byte]
+            for byte in range(size, width):
+                pointer(row_bytes)[row * width + byte] = 0
+            constant ^= inverse(field, origin ^ row)
+            start += stride
+        transform(field, scales, rows, levels, origin, True)
+        add_multiple(field, total, 0, rows, 0, len(rows) // WIDTH, constant)
+        origin -= 1 << levels
     return 0
 
 
@@ -66,9 +69,7 @@ def evaluate(field: Field, scales: Array, total: Array, levels: int) -> int:
 
 
 def absorber() -> Entry:
-    return Entry(
-        absorb, (FIELD, SYMBOLS, SYMBOLS, SYMBOLS, BYTES, NUMBER, NUMBER, BYTES, NUMBER, NUMBER, NUMBER)
-    )
+    return Entry(absorb, (FIELD, *[SYMBOLS] * 3, BYTES, NUMBER, NUMBER, BYTES, *[NUMBER] * 4))
 
 
 def evaluator() -> Entry:

@@ -11,7 +11,7 @@ from ctwzip.api.options import resolve_encoding
 from ctwzip.layers.unwrapping import layer
 from ctwzip.pipeline.encoder import Encoder
 from ctwzip.pipeline.summary import summarise
-from tests import numeric
+from tests import numeric, photographs
 from tests.archives import flip, noise, source_of, text
 from tests.deflated import deflate, filtered_rows, gzip_around, gzipped, png, zipped
 from tests.golden import check
@@ -30,6 +30,7 @@ def mixture(rng, size):
         lambda: gzipped(words * rng.choice([1, 30, 150]), rng.choice([1, 6])),
         lambda: gzipped(zipped([words, words * 40, gzipped(words[9:] * 9)])),
         lambda: base64.encodebytes(png(30, 20, filtered_rows(90, 20))),
+        lambda: photographs.saved(seed=rng.randrange(3)),
         lambda: numeric.wav(numeric.stereo(700)),
     ]
     while sum(map(len, pieces)) < size:

@@ -25,7 +25,7 @@ class Remains:
 
     def __init__(self) -> None:
         self.runs: list[range] = []  # of the offsets that it has. No read passes from one to the next
-        self.placer = Placer(lambda note: None, lambda: NO_END)
+        self.placer: Placer = Placer(lambda note: None, lambda: max(NO_END // 2 - self.placer.size, 0))
         self._places: list[int] = []  # of the runs in the file
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._position = 0
@@ -68,7 +68,7 @@ class Remains:
 
     def _put(self, offset: int, data: bytes) -> None:
         stop = self.runs[-1].stop if self.runs else 0
-        if not stop <= offset < offset + len(data) < NO_END:
+        if offset < stop or not data:
             return
         if self.runs and offset == stop and offset not in self.placer.seams:
             self.runs[-1] = range(self.runs[-1].start, offset + len(data))

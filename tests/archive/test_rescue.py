@@ -9,7 +9,8 @@ import pytest
 
 import ctwzip
 from ctwzip.archive import Archive
-from tests.archives import Pipe, flip, noise, split, text
+from ctwzip.container.records import pack_block
+from tests.archives import Pipe, coded_blocks, content, flip, noise, split, text
 from tests.tars import entry, folder, hardlink, indexed, mode_of, snapshot, symlink, tar_of
 
 BLOCK = 8192
@@ -159,3 +160,11 @@ def test_no_damage_gives_a_file_wrong_bytes(opener):
         written, named, error = rescued(damaged, opener)
         assert written == {name: files[name] for name in written}
         assert "not named" in error or named == files.keys() - written.keys()
+
+
+def test_a_forged_offset_costs_no_time_and_joins_nothing_wrongly():
+    tar = tar_of(entry("a", b"whole"), entry("b", noise(3000)))
+    start, *blocks, _ = split(ctwzip.compress(tar, 1, block_size=2048))
+    coding, payload = coded_blocks(blocks[2])[0]
+    far = b"".join(pack_block(content(start).stream, 0, (1 << 63) - 1, coding, payload))
+    assert rescued(3 * (start + blocks[0] + far + blocks[1] + blocks[2]))[:2] == ({"a": b"whole"}, {"b"})

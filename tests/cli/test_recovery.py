@@ -72,6 +72,7 @@ def test_repair_restores_every_byte_and_keeps_the_metadata(run, path, good, tmp_
     assert run("repair", "link")[1][0].startswith("link: repaired")
     assert (path.read_bytes(), mode_of(path), path.stat().st_mtime) == (good, 0o440, 1e9)
     inode = path.stat().st_ino
+    assert run.out("-dc", "--salvage", "a.ctw") == TAR
     assert run("repair", "a.ctw")[1] == ["a.ctw: intact"]
     assert (path.stat().st_ino, sorted(run.contents())) == (inode, ["a.ctw", "link"])
 
@@ -81,6 +82,12 @@ def test_what_cannot_be_repaired_is_not_touched(run, path, good, flags):
     path.write_bytes(good[:20_000] + bytes(20_000) + good[40_000:])
     assert "more than its recovery records can mend" in run.error("repair", *flags, "a.ctw")
     assert "must be a file" in run.error("repair", *flags, "-", input=good)
+
+
+def test_an_archive_without_records_is_said_to_have_none(run, path):
+    path.write_bytes(flip(ctwzip.compress(b"abc"), -5))
+    for command in ("test", "repair"):
+        assert run.error(command, "a.ctw").endswith("it has no recovery records to mend that")
 
 
 def test_repair_changes_the_share_without_decoding(run, path, good, tmp_path):

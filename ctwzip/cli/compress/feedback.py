@@ -1,5 +1,7 @@
 """What a terminal sees of the work on one input."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ctwzip.cli.compress.request import Request
@@ -7,6 +9,7 @@ from ctwzip.cli.messages import on_terminal
 from ctwzip.cli.progress import ProgressBar
 from ctwzip.container.reader import Reader
 from ctwzip.container.source import Readable, Source
+from ctwzip.errors import CorruptError
 from ctwzip.native import loader
 from ctwzip.pipeline.decoder import Decoder
 from ctwzip.recovery.source import Mender
@@ -34,6 +37,17 @@ class Feedback:
 
     def close(self) -> None:
         self._bar.close()
+
+    @contextlib.contextmanager
+    def missing_records(self) -> Iterator[None]:
+        """Add to an error of damage that nothing can mend it, if the archive has no records."""
+        try:
+            yield
+        except CorruptError as error:
+            mending = self.mender.mending
+            if mending and not mending.has_records and str(error).startswith(("damaged", "truncated")):
+                error.args = (f"{error}; it has no recovery records to mend that",)
+            raise
 
     def members(self, file: Readable) -> "MemberReader":
         from ctwzip.archive.reader import MemberReader

@@ -126,7 +126,8 @@ class Operation:
     def test(self) -> None:
         source = self._open()
         try:
-            self._test(source)
+            with self.feedback.missing_records():
+                self._test(source)
         except CorruptError as error:
             if source.seekable and not self._request.quick:
                 source.jump(0)

@@ -26,12 +26,11 @@ _PIECE_SIZE = 1 << 17
 
 class RepairBatch(Batch):
     def _process(self, path: str) -> None:
-        with (
-            self._open(path) as file,
-            contextlib.closing(
-                Feedback(self._request, self._settings, file.name, file.status.st_size)
-            ) as feedback,
-        ):
+        with contextlib.ExitStack() as stack:
+            self._input = stack.enter_context(contextlib.ExitStack())
+            file = self._input.enter_context(self._open(path))
+            feedback = Feedback(self._request, self._settings, file.name, file.status.st_size)
+            stack.callback(feedback.close)
             if not file.is_regular:
                 raise Refusal("it is read more than once, so it must be a file")
             outcome = self._repair(path, file, feedback)
@@ -41,7 +40,8 @@ class RepairBatch(Batch):
     def _repair(self, path: str, file: Channel, feedback: Feedback) -> str:
         request, mender = self._request, feedback.mender
         source, chosen = MendingSource(file, mender), request.chosen_output(path)
-        summarise(source, check_payloads=True, progress=feedback.progress)
+        with feedback.missing_records():
+            summarise(source, check_payloads=True, progress=feedback.progress)
         outcome = f"repaired ({mender.extent})" if mender.extent else "intact"
         if not mender.extent and request.recovery is None and chosen is None:
             return outcome
@@ -74,6 +74,7 @@ class RepairBatch(Batch):
                 for name, value in read_attributes(file.descriptor).items():
                     with contextlib.nullcontext() if name == ACCESS_ACL else contextlib.suppress(OSError):
                         set_attribute(target.descriptor, name, value)
+            self._input.close()  # Windows replaces no file that is open
 
 
 def _perform(**given: Any) -> None:

@@ -116,6 +116,7 @@ class Placer:
         gap = self._base + offset - self.size
         if gap > self._room():
             self._note(too_many_to_fill(gap, self.size))
+            self.seams.add(self.size)
             self._base -= gap
         elif gap < 0:
             self._note(f"the record at offset {record.position} is repeated or out of order")

@@ -15,13 +15,15 @@ ALWAYS_COPIED = 4096  # bytes; a method has its own means for a shorter repeat, 
 MAX_PERCENT_OF_BLOCK = 125  # that a method is given for the sake of that
 # A photograph that is opened loses about a quarter. Repeats within it are its flat areas, which lose more.
 COPIED_PERCENT, SELF_COPIED_PERCENT = 25, 60
+WHOLE_PERCENT = 90
 SHORTEST_TRIED, TRIAL_SIZE, TRIED_ONE_IN = 1 << 20, 1 << 19, 2048
 COPY_COST = 1.5  # bytes in the list, at best
 
 
 def unwanted(plan: Plan, plain: bytes, hints: Sequence[Hint], most: int, copies: CopyList) -> set[int]:
     """Number the copies that are not to be made. At most `most` are left."""
-    dropped = _in_photographs(hints, copies) | _left_to_models(plan, plain, hints, copies)
+    dropped = _left_to_models(plan, plain, hints, copies) - _of_photographs(hints, copies)
+    dropped |= _in_photographs(hints, copies)
     if len(copies) - len(dropped) > most:
         kept = sorted(set(range(len(copies))) - dropped, key=copies.lengths.__getitem__)
         dropped.update(kept[: len(kept) - most])
@@ -36,6 +38,16 @@ def cost_more_than_they_save(plain: bytes, copies: CopyList) -> bool:
     part, numbers = plain[start : start + TRIAL_SIZE], copies.touching(range(start, start + TRIAL_SIZE))
     inside = [(copies.starts[number] - start, copies.lengths[number]) for number in numbers[1:-1]]
     return sorting.length_of(part) < sorting.length_of(without(part, inside)) + COPY_COST * len(inside)
+
+
+def _of_photographs(hints: Sequence[Hint], copies: CopyList) -> set[int]:
+    """Number the copies of nearly a whole one. However short, no model would see it once both are opened."""
+    return {
+        number
+        for (start, stop, _), *_ in photographs.files(hints)
+        for number in copies.touching(range(start, stop))
+        if 100 * copies.lengths[number] >= WHOLE_PERCENT * (stop - start)
+    }
 
 
 def _in_photographs(hints: Sequence[Hint], copies: CopyList) -> set[int]:

@@ -1,19 +1,27 @@
 """Which photographs are opened, and with which model."""
 
+import bisect
+import itertools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from ctwzip.coding.varint import MAX_ROWS
 from ctwzip.container.steps import PHOTOGRAPHS, Step
 from ctwzip.layers.base import Hint, Scans
-from ctwzip.native.chunked import Progress
+from ctwzip.native.chunked import Progress, silenced
+from ctwzip.policy import methods, sorting
 from ctwzip.policy.plan import Plan
+from ctwzip.transforms.repeats import COPY, Division
 
 if TYPE_CHECKING:
     from ctwzip.layers.jpeg.layer import Album
 
 FIRST_STRONG_LEVEL = 7
 LEAST_CODE = 256  # bytes; less would not make up for its tables
+# Lettering and patterns repeat their code, which a method sees and the model of coefficients does not.
+SHORTEST_REPEAT, REPEATED_PERCENT = 24, 5
+LONGEST_FLAT_PERIOD = 32  # a flat area repeats its code too, but costs little either way
+CLEAR_WIN_PERCENT = 88  # of what sorting makes of the code; then the level's slower method is not tried
 
 
 def choose(
@@ -31,7 +39,44 @@ def choose(
             proven = proving.restorable(parsed, file, progress)
             if proven and proven.code_size >= LEAST_CODE:
                 chosen.append((pieces, proven))
-    return layer.Album(int(plan.level >= FIRST_STRONG_LEVEL), chosen) if chosen else None
+    album = _without_losers(plan, data, layer.Album(int(plan.level >= FIRST_STRONG_LEVEL), chosen), progress)
+    return album if album.pictures else None
+
+
+def _without_losers(plan: Plan, data: bytes, album: "Album", progress: Progress | None) -> "Album":
+    """Code the pictures whose code repeats both ways, and leave them closed if that is shorter."""
+    from ctwzip.layers.jpeg import layer
+
+    # There is no memory to spare for one that its block has grown to hold.
+    codes = [
+        layer.code_of(data, pieces, picture) if picture.code_size <= plan.block_size else b""
+        for pieces, picture in album.pictures
+    ]
+    doubts = _are_repetitive(codes)
+    if not any(doubts):
+        return album
+    doubted = album._replace(pictures=list(itertools.compress(album.pictures, doubts)))
+    opened = layer.Photographs.split(data, doubted, silenced(progress))
+    code = b"".join(itertools.compress(codes, doubts))
+    if opened and (
+        100 * len(opened.side) < CLEAR_WIN_PERCENT * sorting.length_of(code)
+        or len(opened.side)
+        < len(methods.encode(plan.recipe, code, None, silenced(progress), plan.level).payload)
+    ):
+        return album
+    return album._replace(
+        pictures=[each for each, doubt in zip(album.pictures, doubts, strict=True) if not doubt]
+    )
+
+
+def _are_repetitive(codes: Sequence[bytes]) -> list[bool]:
+    """A repeat counts for the picture that it is in, and for the one that it is from."""
+    ends, repeated = list(itertools.accumulate(map(len, codes))), [0] * len(codes)
+    for kind, start, length, distance in Division(b"".join(codes), SHORTEST_REPEAT).spans():
+        if kind == COPY and distance > LONGEST_FLAT_PERIOD:
+            for number in {bisect.bisect(ends, start), bisect.bisect(ends, start - distance)}:
+                repeated[number] += length
+    return [100 * count > REPEATED_PERCENT * len(code) for count, code in zip(repeated, codes, strict=True)]
 
 
 def files(hints: Sequence[Hint]) -> list[list[Hint]]:

@@ -137,6 +137,29 @@ def test_a_flat_picture_is_no_larger_than_if_it_were_left_closed():
     assert opened(file.getvalue())[0] <= opened(file.getvalue(), recompress=False)[0]
 
 
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("pattern", ["tiles", "gradient"])
+def test_a_pattern_is_no_larger_than_if_it_were_left_closed(pattern, progressive):
+    picture, file = Image.linear_gradient("L").resize((1500, 1000)), io.BytesIO()
+    if pattern == "tiles":
+        picture = Image.frombytes("L", (640, 640), b"".join(noise(32, row % 32) * 20 for row in range(640)))
+    picture.save(file, "JPEG", progressive=progressive)
+    assert opened(file.getvalue())[0] <= opened(file.getvalue(), recompress=False)[0]
+
+
+def test_a_photograph_beside_a_pattern_is_still_opened():
+    photograph, pattern = saved(400, 300), io.BytesIO()
+    Image.linear_gradient("L").resize((1500, 1000)).save(pattern, "JPEG")
+    assert opened(pattern.getvalue() + photograph)[1] == code_size(photograph)
+
+
+def test_a_second_copy_of_a_small_one_costs_next_to_nothing_too():
+    file = saved(80, 60)
+    assert len(file) < 4096
+    copies = b"".join(with_exif(file, b"title %d" % number) for number in range(10))
+    assert opened(copies)[0] < opened(file)[0] + 200
+
+
 def test_forged_sides_and_spoilt_files_give_a_refusal_or_the_right_size():
     outcomes = {fuzz_photographs.run_case(number, mutate_bytes) for number in range(500)}
     assert outcomes == {"refused", "right size", "spoilt file opened", "spoilt file left"}

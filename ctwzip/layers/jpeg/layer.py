@@ -82,6 +82,12 @@ class Photographs:
             block.view[start : start + size] = written.view[place : place + size]
 
 
+def code_of(data: bytes, pieces: Sequence[range], picture: Picture) -> bytes:
+    """What opening the picture takes out of the data."""
+    stretches = Photograph(pieces, list(map(Script.of, picture.scans))).stretches()
+    return b"".join(memoryview(data)[start : start + size] for start, size, _ in stretches)
+
+
 def _bands(picture: Picture, progress: Progress | None) -> Iterator[int]:
     size, count = picture.code_size, picture.bands
     for band in range(count):

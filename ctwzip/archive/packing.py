@@ -93,7 +93,10 @@ class Packer:
         if not self._files:
             raise Refusal("not written: there is nothing to pack", None if path == STANDARD else path)
         with contextlib.suppress(OSError):
-            self._leave_out(os.fstat(1) if path == STANDARD else os.lstat(path))
+            if path == STANDARD:
+                self._leave_out(os.fstat(1))
+            else:
+                self._leave_out_name(path)
         self._audience.narrow_to_reach(filter(os.path.lexists, self._paths), path)
         inputs = [*self._named, *protected]
         return open_output(
@@ -124,6 +127,18 @@ class Packer:
             account_number("group", os.fsencode(group or "")),
         )
         return TarWriter(self._observer, self._audience, *numbers).chunks(in_packing_order(self._files))
+
+    def _leave_out_name(self, path: str) -> None:
+        """An archive is replaced by renaming, so its other hard links stay files in their own right."""
+        output = os.lstat(path)
+        if output.st_nlink == 1:
+            return self._leave_out(output)
+        real = os.path.realpath(path)
+        self._files = [
+            file
+            for file in self._files
+            if not same_file(file.status, output) or os.path.realpath(file.path) != real
+        ]
 
     def _leave_out(self, output: os.stat_result) -> None:
         self._files = [file for file in self._files if not same_file(file.status, output)]

@@ -142,6 +142,13 @@ def test_a_tree_deeper_than_pythons_stack():
     assert os.path.isdir(f"out/{paths[-1]}")
 
 
+def test_another_name_of_the_archive_that_is_replaced_is_packed():
+    touch("top/today")
+    os.link("top/today", "top/yesterday")
+    pack("top/today", "top", force=True, level=1)
+    assert names("top/today") == ["top/yesterday", "top"]
+
+
 def test_the_archive_leaves_itself_out():
     touch("top/file")
     for _ in range(2):

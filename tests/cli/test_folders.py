@@ -38,6 +38,14 @@ def without_privileges(run, *capabilities):
         run.argv = ("setpriv", "--bounding-set=" + ",".join(f"-{each}" for each in capabilities), *run.argv)
 
 
+def test_the_h_with_which_tar_follows_links_does_not_pass_for_success(run, tmp_path):
+    plant(tmp_path / "tree")
+    for line in (["-h", "tree"], ["-vh", "-o", "a.ctw", "tree"]):
+        assert "-h" in run.error("pack", *line, status=2)
+    assert run.out("pack", "-h") == run.out("pack", "--help")
+    assert run.out("pack", "tree", "--help").startswith(b"Usage:")
+
+
 @needs_tar
 def test_ctwzip_and_tar_unpack_what_either_packed(run, tmp_path):
     plant(tmp_path / "in/tree")

@@ -42,6 +42,8 @@ class OrderedCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         given = list(args)
+        if given not in (["-h"], ["--help"]):  # to tar, -h follows links: help would pass for success
+            ctx.help_option_names = ["--help"]
         rest = super().parse_args(ctx, args)
         for name in _ORDERED:
             ctx.params.pop(name, None)

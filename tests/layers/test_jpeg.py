@@ -40,7 +40,7 @@ def test_libjpeg_reads_what_the_reference_writes():
 
 
 def test_the_reference_decoder_opens_what_is_written():
-    file = saved(56, 33, progressive=True)
+    file = saved(72, 49, progressive=True)
     archive = ctwzip.compress(file)
     assert steps_of(archive) and by_reference(archive) == file
 

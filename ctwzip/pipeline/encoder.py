@@ -1,5 +1,6 @@
 """Cut input into blocks, code them in the pool, and lay out the stream. Every way to compress uses it."""
 
+import sys
 from collections.abc import Callable
 from typing import Protocol
 
@@ -9,6 +10,7 @@ from ctwzip.container.steps import ARRAYS, Step
 from ctwzip.container.writer import MAX_ENDING_SIZE, StreamWriter
 from ctwzip.dictionary import largest_primer
 from ctwzip.layers.base import Items
+from ctwzip.methods import STORED, Recipe
 from ctwzip.native.chunked import Progress
 from ctwzip.pipeline.block_encoder import CodedBlock, encode_block
 from ctwzip.pipeline.draft import Draft
@@ -20,6 +22,8 @@ from ctwzip.recovery.protector import Protector
 from ctwzip.runtime.pool import Cost, Pool
 from ctwzip.runtime.resources import usable_memory
 from ctwzip.runtime.settings import Settings
+
+_AS_IT_IS = Recipe(STORED, 0)
 
 
 class Annex(Protocol):
@@ -70,6 +74,8 @@ class Encoder:
 
     def write(self, data: memoryview) -> None:
         self._check_usable()
+        if sys.is_finalizing():  # a destructor writes, when no kernel can be loaded any more
+            self._plan = self._plan._replace(recipe=_AS_IT_IS)
         try:
             if self._annex is not None:
                 self._annex.watch(data)
@@ -106,15 +112,10 @@ class Encoder:
         """End the stream now, and make each later write a stream of its own: `finish` may never come."""
         self._keeps_complete = True
         self._end_stream()
-        # A wrapper's destructor may yet write, when imports no longer work: load what that needs.
+        # A destructor may yet write, when imports no longer work: load what storing needs.
         usable_memory()
+        choice.memory_needed(_AS_IT_IS, 0, 0)
         self._plan = self._bare_plan()
-        encode_block(
-            self._plan,
-            Draft.of(b"a sample worth coding " * 9, self._plan.memory),
-            self._settings.dictionary,
-            False,
-        )
 
     def _bare_plan(self) -> Plan:
         return self._plan._replace(

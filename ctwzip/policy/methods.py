@@ -72,7 +72,7 @@ def encode(
     level: int = levels.BEST_LEVEL,
 ) -> Encoded:
     """The payload is never longer than `data`."""
-    if not data:
+    if not data or recipe.method == methods.STORED:
         return as_stored(data)
     may_sort = dictionary is None and _has_room_to_sort(recipe, len(data))
     if dictionary is not None or len(data) < levels.SHORTEST_HURRIED:

@@ -324,6 +324,18 @@ def test_the_last_bytes_before_exit_are_kept(tmp_path, script):
     assert ctwzip.decompress((tmp_path / "a").read_bytes()) == b"words " * 99
 
 
+@pytest.mark.parametrize("options", ["", "level=1, recovery=2", "level=9, dictionary=b'sample'", "threads=2"])
+def test_a_destructor_may_write_anything_at_exit(tmp_path, options):
+    data = text(70_000) + noise(70_000) + bytes(1 << 20)
+    (tmp_path / "data").write_bytes(data)
+    script = (
+        "import ctwzip\nclass Late:\n def __del__(self): self.file.write(self.rest)\n"
+        f"late = Late(); late.file, late.rest = ctwzip.open('a', 'w', {options}), open('data', 'rb').read()"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert ctwzip.decompress((tmp_path / "a").read_bytes(), dictionary=b"sample") == data
+
+
 def test_a_file_dropped_in_a_cycle_loses_no_block_in_flight():
     disk, data = Disk(), text(90_000)
     cycle = [ctwzip.open(disk, "w", level=1, block_size=30_000, threads=4)]

@@ -2,6 +2,7 @@
 
 import base64
 import random
+import string
 
 import pytest
 
@@ -65,7 +66,12 @@ def test_bits_to_spare_in_the_last_group_are_kept():
     assert content in through(base64.b64encode(content) + b"QR==").plain
 
 
-@pytest.mark.parametrize("alphabet", [b"ACGTacgt", b"0123456789abcdef", b"ACDEFGHIKLMNPQRSTVWYmn"])
+WORDS_WITHOUT_SPACES = (9 * string.ascii_lowercase + string.ascii_uppercase).encode()
+
+
+@pytest.mark.parametrize(
+    "alphabet", [b"ACGTacgt", b"0123456789abcdef", b"ACDEFGHIKLMNPQRSTVWYmn", WORDS_WITHOUT_SPACES]
+)
 def test_other_runs_of_letters_are_left(alphabet):
     letters = bytes(random.Random(0).choices(alphabet, k=30_000))
     assert not through(b"\n".join(letters[at : at + 60] for at in range(0, len(letters), 60))).opened

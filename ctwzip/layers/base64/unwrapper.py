@@ -4,6 +4,7 @@ import base64
 import binascii
 import contextlib
 import re
+import string
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ SHORTEST_FIRST_LINE = 32  # a shorter one is a word before the text, unless the 
 ARMOUR = b"-----"  # around the names in PEM
 FIRST_LINES = 4  # that are tried as the start
 FEWEST_CHARACTERS = 48  # different ones. Genes and proteins have fewer
+MOST_SMALL_LETTERS = 0.75  # base64 has about 0.4, and words without their spaces have more
 
 
 class Style(NamedTuple):
@@ -153,7 +155,7 @@ class Base64(Spelling):
             if style.first >= min(style.width, 1 if is_folded else SHORTEST_FIRST_LINE):
                 opening = self.open_from(data, at, style, 0, limit, goes_on)
                 text = data[at : opening.end : (opening.end - at) // 4096 | 1] if opening.end > at else b""
-                if len(text) >= SHORTEST and len(set(text)) >= FEWEST_CHARACTERS:
+                if len(text) >= SHORTEST and _looks_spelt(text):
                     return opening
                 if len(text) >= SHORTEST or opening.is_cut:
                     return Opening(opening.stop, is_cut=len(text) < SHORTEST)
@@ -203,3 +205,8 @@ class Ascii85(Spelling):
 
     def decode(self, text: bytes) -> bytes:
         return base64.a85decode(text)
+
+
+def _looks_spelt(text: bytes) -> bool:
+    small = len(text) - len(text.translate(None, string.ascii_lowercase.encode()))
+    return len(set(text)) >= FEWEST_CHARACTERS and small <= MOST_SMALL_LETTERS * len(text)

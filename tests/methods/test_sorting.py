@@ -62,7 +62,7 @@ def test_the_page_says_all_that_a_decoder_needs(kind, strength, flags):
 
 @each_strength
 def test_runs_longer_than_a_chunk(strength, monkeypatch):
-    monkeypatch.setattr(policy, "divide", Division)
+    monkeypatch.setattr(policy, "divide", lambda data, shortest_copy=0: Division(data))
     data = bytes(4 * column.CHUNK + 9) + b"\1" * column.CHUNK
     encoded = coded(data, strength)
     assert encoded.payload[0] == 0

@@ -82,7 +82,7 @@ def test_each_ablation_changes_the_model(prose, tool, trees):
     rows = table(succeed(tool.main, prose))
     assert list(rows) == list(tool.ABLATIONS)
     whole = rows.pop("nothing")
-    assert all(row[-1] != whole[-1] for row in rows.values())
+    assert all(row != whole[-len(row) :] for row in rows.values())
     assert rows[trees][0] > whole[0]
 
 

@@ -11,15 +11,22 @@ import os
 import weakref
 from collections.abc import Callable
 
-_completions: weakref.WeakKeyDictionary[io.IOBase, weakref.WeakMethod[Callable[[], None]]]
+_completions: weakref.WeakKeyDictionary[io.IOBase, tuple[weakref.WeakMethod[Callable[[], None]], object]]
 _completions = weakref.WeakKeyDictionary()
 if hasattr(os, "register_at_fork"):  # they are the parent's to complete
     os.register_at_fork(after_in_child=_completions.clear)
 
 
-def complete_at_exit(file: io.IOBase, complete: Callable[[], None]) -> None:
-    """Call `complete`, a method of `file`, if the file is open at exit. This keeps neither alive."""
-    _completions[file] = weakref.WeakMethod(complete)
+def complete_at_exit(file: io.IOBase, complete: Callable[[], None], needs: object) -> None:
+    """Call `complete`, a method of `file`, if the file is open at exit. This keeps neither alive.
+
+    It does keep alive what closing `needs`. Were that garbage too, its files might be closed first.
+    """
+    _completions[file] = weakref.WeakMethod(complete), needs
+
+
+def forget(file: io.IOBase) -> None:
+    _completions.pop(file, None)
 
 
 def _flush_wrappers(file: io.IOBase) -> None:
@@ -35,7 +42,7 @@ def _flush_wrappers(file: io.IOBase) -> None:
 @atexit.register
 def _complete_all() -> None:
     with contextlib.ExitStack() as steps:  # one file's failure must not cost the others their data
-        for file, method in list(_completions.items()):
+        for file, (method, _) in list(_completions.items()):
             if not file.closed and (complete := method()):
                 steps.callback(complete)
                 steps.callback(_flush_wrappers, file)

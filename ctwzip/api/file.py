@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
-from ctwzip.api.exiting import complete_at_exit
+from ctwzip.api import exiting
 from ctwzip.api.options import DecodeOptions, EncodeOptions, resolve_decoding, resolve_encoding
 from ctwzip.api.paths import Predecessor, privately
 from ctwzip.api.sink import Sink
@@ -69,7 +69,7 @@ class CTWFile(io.BufferedIOBase):
                 self._prepare_to_append(path)
             self._sink = Sink(self._file, None if mode.startswith("a") else path)
             self._encoder = Encoder(plan, settings, self._sink.write)
-            complete_at_exit(self, self._keep_complete)
+            exiting.complete_at_exit(self, self._keep_complete, needs=self._encoder)
 
     def _open(self, filename: PathOrFile, mode: str, method: str) -> str | bytes | None:
         """Return the path, unless a file object was given."""
@@ -115,6 +115,7 @@ class CTWFile(io.BufferedIOBase):
             finally:
                 with self._owned:
                     super().close()
+                exiting.forget(self)
 
     def flush(self) -> None:
         """Write nothing, as in `lzma`. `close` calls it, so neither lets a spoilt stream pass in silence."""

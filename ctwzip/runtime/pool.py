@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import functools
 import os
 from collections import deque
@@ -51,6 +52,7 @@ class _Job(Generic[Result]):
         self.lacked_memory = False
         self._outcome: tuple[Result] | BaseException | None = None
         self._stopped = False
+        self._worker: int | None = None  # the thread that makes the attempt
         self._report = report
         self._steps = self._reported = 0
 
@@ -70,6 +72,7 @@ class _Job(Generic[Result]):
                 raise _Stopped
             self._advance(steps)
 
+        self._worker = _thread.get_ident()
         try:
             advance(0)
             self._outcome = (self.function(*self.arguments, progress=advance),)
@@ -81,7 +84,8 @@ class _Job(Generic[Result]):
             self._outcome = error
 
     def wait(self) -> None:
-        if self.attempt_over is not None:
+        """The garbage collector may close a file from within that file's own job, which must not wait."""
+        if self.attempt_over is not None and self._worker != _thread.get_ident():
             self.attempt_over.wait()
 
     def result(self) -> Result:

@@ -346,6 +346,29 @@ def test_a_file_dropped_in_a_cycle_loses_no_block_in_flight():
     assert ctwzip.decompress(disk.data) == data
 
 
+def test_a_dropped_file_is_closed_before_what_it_needs(tmp_path):
+    """The collector takes garbage in the order of age, so the file beneath comes first."""
+    script = (
+        "import ctwzip, gc; gc.disable(); cycle = [ctwzip.open(open('a', 'wb'), 'w')]; cycle.append(cycle)\n"
+        "cycle[0].write(b'words'); del cycle; gc.collect()"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert ctwzip.decompress((tmp_path / "a").read_bytes()) == b"words"
+
+
+def test_a_dropped_file_may_be_collected_by_its_own_worker(tmp_path):
+    data = text(900_000)
+    (tmp_path / "data").write_bytes(data)
+    script = (
+        "import ctwzip, gc, time; gc.disable()\n"
+        "cycle = [ctwzip.open('a', 'w', block_size=300_000, threads=4)]; cycle.append(cycle)\n"
+        "cycle[0].write(open('data', 'rb').read()); del cycle\n"
+        "gc.set_threshold(1, 1, 1); gc.enable(); time.sleep(0.5)"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=120)
+    assert ctwzip.decompress((tmp_path / "a").read_bytes()) == data
+
+
 def test_a_file_object_needs_only_a_read_method():
     with ctwzip.open(SimpleNamespace(read=io.BytesIO(ctwzip.compress(DATA)).read)) as file:
         assert (file.seekable(), file.read()) == (False, DATA)

@@ -62,6 +62,13 @@ class Choice:
         parts = [part for part in name.split("/") if part][self._strip_components :]  # to tar, `.` counts
         return plain_name("/".join(parts)) if parts else None
 
+    def stripped_folders(self, name: str) -> set[str]:
+        """The plain names of those above it that have no place."""
+        if not self._strip_components:
+            return set()
+        parts = [part for part in name.split("/") if part][: self._strip_components]
+        return {plain_name("/".join(parts[:count])) for count in range(len(parts) + 1)}
+
     def link_targets(self, links: Iterable[Member]) -> set[str]:
         """The names whose data the chosen ones among these hard links stand for, also by way of others."""
         pending, unchosen = [], dict[str, list[str]]()

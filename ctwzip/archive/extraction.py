@@ -66,6 +66,8 @@ class Extractor:
         # Special files wait for the end, so that nothing is written through a link, and all are judged alike.
         self._waiting: dict[str, _WaitingFile] = {}  # by place
         self._lost: set[str] = set()  # names
+        self._stripped: dict[str, int] = {}  # the modes of folders whose whole name is stripped
+        self._emptied: set[str] = set()  # the names of such folders that hold a chosen member
         self._has_named_trust = False
 
     def unpack(self) -> None:
@@ -94,6 +96,9 @@ class Extractor:
         if member.kind == "folder":
             self._expect(member)
         if self._choice.includes(member.name) and place is not None:
+            for folder in self._choice.stripped_folders(member.name) - self._emptied:
+                self._emptied.add(folder)
+                self._expect_in_root(folder)
             self._destination.enter_root()
             path, replaces = self._destination.path(place), None
             with self._failing_alone(path), self._losing_alone(name, path):
@@ -140,11 +145,17 @@ class Extractor:
             self._destination.finish(complete)
 
     def _expect(self, folder: Member) -> None:
-        """What is stripped of its whole name leaves its files in the root."""
-        place = self._choice.place_of(folder.name)
-        self._destination.expect(
-            place or ROOT, folder.mode, place is None or self._choice.includes(folder.name)
-        )
+        name, place = plain_name(folder.name), self._choice.place_of(folder.name)
+        if place is None:
+            self._stripped[name] = self._stripped.get(name, folder.mode) & folder.mode
+            self._expect_in_root(name)
+        else:
+            self._destination.expect(place, folder.mode, self._choice.includes(folder.name))
+
+    def _expect_in_root(self, folder: str) -> None:
+        """The root stands in for a stripped folder, once both that and a chosen member in it are known."""
+        if folder in self._stripped and folder in self._emptied:
+            self._destination.expect(ROOT, self._stripped[folder], True)
 
     def _make_room(self, member: Member, place: str, path: str) -> bool:
         """Return whether something is there, to be replaced."""

@@ -123,6 +123,14 @@ def test_the_folder_that_takes_the_place_of_a_stripped_one_is_as_private():
     assert (mode_of("out"), os.listdir("out")) == (0o700, ["diary"])
 
 
+@pytest.mark.parametrize("opener", [io.BytesIO, Pipe], ids=["file", "pipe"])
+@pytest.mark.parametrize(("chosen", "mode"), [("home/open", 0o755), ("home/shut", 0o700), (None, 0o700)])
+def test_a_stripped_folder_counts_only_if_something_is_taken_from_it(opener, chosen, mode):
+    tar = tar_of(entry("home/open/a"), folder("home/shut", 0o700), entry("home/shut/b"), folder("home/open"))
+    Archive(opener(indexed(tar))).unpack("out", chosen, strip_components=2)
+    assert mode_of("out") == mode
+
+
 def open_to_others(root):
     """The contents of the files that anybody can read."""
     found = snapshot(root)

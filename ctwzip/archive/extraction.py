@@ -18,6 +18,7 @@ from ctwzip.archive.reader import MemberReader
 from ctwzip.archive.remains import LostError
 from ctwzip.archive.restoring import MetadataRestorer
 from ctwzip.archive.scanning import Load
+from ctwzip.archive.searching import DOUBTFUL_FOLDER
 from ctwzip.files.errors import Refusal, errors_naming
 from ctwzip.files.outputs import EXISTS, refuse_inputs
 
@@ -101,7 +102,7 @@ class Extractor:
                 self._expect_in_root(folder)
             self._destination.enter_root()
             path, replaces = self._destination.path(place), None
-            with self._failing_alone(path), self._losing_alone(name, path):
+            with self._failing_alone(path), self._losing_alone(member, place):
                 replaces = self._make_room(member, place, path)
                 self._restore(member, load, linked, place, replaces)
             if replaces is not None:  # its data has been used up
@@ -110,7 +111,7 @@ class Extractor:
             # Stored as it goes by, so that no block has to be decoded again for a link.
             self._destination.enter_root()
             path = self._maker.stored_path(self._destination.root)
-            with self._failing_alone(path), self._losing_alone(name, None):
+            with self._failing_alone(path), self._losing_alone(member, None):
                 self._sources[name] = self._write(member, load, linked, path, False)
 
     @contextlib.contextmanager
@@ -127,13 +128,25 @@ class Extractor:
             self._observer.on_error(error)
 
     @contextlib.contextmanager
-    def _losing_alone(self, name: str, path: str | None) -> Iterator[None]:
+    def _losing_alone(self, member: Member, place: str | None) -> Iterator[None]:
         try:
             yield
         except LostError:
-            self._lost.add(name)
-            if path is not None:
-                self._observer.on_lost(LostError(path))
+            self._lost.add(plain_name(member.name))
+            if place is not None:
+                self._observer.on_lost(LostError(self._destination.path(place)))
+                if place in self._written and place not in self._waiting:
+                    self._set_aside(member, place)
+
+    def _set_aside(self, lost: Member, place: str) -> None:
+        """An earlier file of the same name must not pass for the member that is lost."""
+        source, aside = self._destination.path(place), f"{DOUBTFUL_FOLDER}/{place}"
+        with self._failing_alone(path := self._destination.path(aside)):
+            self._maker.link(source, path, self._make_room(lost, aside, path))
+            os.unlink(source)
+            self._written[aside] = name = self._written.pop(place)
+            self._sources.pop(name, None)
+            self._observer.on_notice(f"{path}: an earlier member of the lost one's name is kept here")
 
     def _finish(self, complete: bool) -> None:
         try:

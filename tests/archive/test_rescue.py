@@ -101,6 +101,15 @@ def test_a_member_is_listed_though_its_bytes_and_the_end_are_gone(parts):
     assert names == ["top", *FILES, "top/soft"]
 
 
+@either_way
+def test_an_earlier_version_does_not_pass_for_one_that_is_lost(opener):
+    monday = indexed(tar_of(entry("top/a", b"old"), hardlink("b", "top/a")))
+    tuesday = spoilt(split(indexed(tar_of(entry("top/a", noise(9000))), block_size=4096)), 2)
+    with pytest.warns(UserWarning, match="lost.found.top.a: an earlier member"):
+        assert rescued(monday + tuesday, opener)[:2] == ({"lost+found/top/a": b"old", "b": b"old"}, {"top/a"})
+    assert mode_of("out/lost+found") == 0o700
+
+
 def test_a_hard_link_is_lost_with_its_file():
     tar = tar_of(entry("a", noise(9000)), entry("b", noise(9000, 1)), hardlink("c", "a"), hardlink("d", "b"))
     damaged = spoilt(split(indexed(tar, block_size=4096)), 2)

@@ -49,6 +49,8 @@ class Rescuer:
             self.damage = error
         self._remains = remains = self._resources.enter_context(contextlib.closing(Remains()))
         remains.gather(self._decoder, self._settings, self._max_output)
+        if remains.placer.records:  # so it is one after all
+            self.damage.args = (str(self.damage).replace("not a ctwzip file", "damaged at its start"),)
         run = remains.run_from(self._given)
         if self._given in run and self._given not in remains.placer.seams:
             for start in run[::_PIECE_SIZE]:
@@ -72,8 +74,9 @@ class Rescuer:
             elif stop >= self._given:
                 for entry in search(self._remains, tar, starts):
                     yield entry.member, functools.partial(self._loaded, entry)
-                run, end = self._remains.run_from(tar.start), min(stop, placer.size)
-                is_whole = tar.start >= end or (tar.start in run and run.stop >= end)
+                first, end = max(tar.start, self._given), min(stop, placer.size)
+                run = self._remains.run_from(first)
+                is_whole = first >= end or (first in run and run.stop >= end)
                 has_nameless |= stop in placer.seams or not is_whole
         if has_nameless:
             self.damage.args = (f"{self.damage}; with no index left, members may be lost that are not named",)

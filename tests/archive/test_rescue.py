@@ -110,6 +110,14 @@ def test_an_earlier_version_does_not_pass_for_one_that_is_lost(opener):
     assert mode_of("out/lost+found") == 0o700
 
 
+@either_way
+def test_the_last_error_claims_no_more_harm_than_there_is(parts, opener):
+    assert rescued(spoilt(parts, 0), opener) == (FILES, set(), "damaged at its start")
+    written, named, error = rescued(b"".join(parts) + b"stray", opener)
+    assert (written, named) == (FILES, set())
+    assert error.endswith("neither a stream nor padding")
+
+
 def test_a_hard_link_is_lost_with_its_file():
     tar = tar_of(entry("a", noise(9000)), entry("b", noise(9000, 1)), hardlink("c", "a"), hardlink("d", "b"))
     damaged = spoilt(split(indexed(tar, block_size=4096)), 2)

@@ -16,6 +16,8 @@ class Choice:
     def __init__(self, names: Sequence[str] | None, exclusion: Exclusion, strip_components: int) -> None:
         if strip_components < 0:
             raise ValueError("strip_components must not be negative")
+        if not all(names or ()):  # it would stand for the top folder, and so for everything
+            raise ValueError("a member's name is empty")
         self.is_everything = names is None
         self._exclusion = exclusion
         self._strip_components = strip_components

@@ -353,3 +353,9 @@ def test_a_signal_removes_what_is_stored_for_hard_links():
     archive = Archive(WAYS["index"](tar_of(entry("a", b"x"), hardlink("b/..", "a"))))
     archive.unpack("out", "b", on_error=as_on_a_signal)
     assert seen == [[b"x"], []]
+
+
+def test_an_empty_name_does_not_choose_everything():
+    with pytest.raises(ValueError, match="name is empty"):
+        Archive(io.BytesIO(indexed(tar_of(entry("a"))))).unpack("out", ["a", ""])
+    assert not os.path.exists("out")

@@ -14,7 +14,14 @@ from ctwzip.archive.reader import MemberReader
 from ctwzip.cli.compress import options
 from ctwzip.cli.compress.feedback import Feedback
 from ctwzip.cli.compress.request import Request
-from ctwzip.cli.folders.operands import CHOOSING, OrderedCommand, Words, exclusion_of, with_lists_read
+from ctwzip.cli.folders.operands import (
+    CHOOSING,
+    OrderedCommand,
+    Words,
+    as_usage_errors,
+    exclusion_of,
+    with_lists_read,
+)
 from ctwzip.cli.folders.task import MembersTask
 from ctwzip.cli.parameters import PATH, examples, flag
 from ctwzip.files.errors import Refusal
@@ -31,9 +38,10 @@ class UnpackTask(MembersTask):
         is_everything = not any(kind in ("name", "files_from") for kind, _ in words)
         words = with_lists_read(words, stdin_is_taken=archive == STANDARD)
         names = [value for kind, value in words if kind == "name"]
-        if not (is_everything or (names and all(names))):
-            raise click.UsageError("a member's name is empty" if names else "--files-from names no member")
-        self._choice = Choice(None if is_everything else names, exclusion_of(words), strip_components)
+        if not (is_everything or names):
+            raise click.UsageError("--files-from names no member")
+        with as_usage_errors():
+            self._choice = Choice(None if is_everything else names, exclusion_of(words), strip_components)
         self._folder, self._trust, self._to_stdout = _folder(words), trust, to_stdout
 
     def _paths(self) -> Iterator[str]:

@@ -11,7 +11,7 @@ import pytest
 import ctwzip
 from tests.archives import flip, noise, split, text
 from tests.golden import check
-from tests.tars import entry, indexed, mode_of, snapshot, tar_of
+from tests.tars import ACCESS_ACL, acl, entry, indexed, mode_of, set_attribute, snapshot, tar_of
 
 DOCS = Path(ctwzip.__file__).parents[1] / "docs"
 FILES = {name: noise(150_000, ord(name)) for name in "abc"}
@@ -75,6 +75,14 @@ def test_repair_restores_every_byte_and_keeps_the_metadata(run, path, good, tmp_
     assert run.out("-dc", "--salvage", "a.ctw") == TAR
     assert run("repair", "a.ctw")[1] == ["a.ctw: intact"]
     assert (path.stat().st_ino, sorted(run.contents())) == (inode, ["a.ctw", "link"])
+
+
+def test_a_repaired_copy_lets_in_nobody_whom_an_acl_kept_out(run, path, tmp_path):
+    set_attribute(path, ACCESS_ACL, acl(6, 0, 4, 0, 4))
+    assert mode_of(path) == 0o640
+    _, [line] = run("repair", "--recovery", "0.123", "-o", "copy.ctw", "a.ctw")
+    assert mode_of(tmp_path / "copy.ctw") == 0o600
+    assert line.endswith("it now has 0.13% of recovery records")
 
 
 @pytest.mark.parametrize("flags", [[], ["--recovery", "5"]], ids=str)

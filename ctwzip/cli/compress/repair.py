@@ -54,14 +54,19 @@ class RepairBatch(Batch):
                     source.drop(len(source.buffer))
             else:
                 rewrite(source, self._plan.recovery, target.write)
-                outcome += f"; it now has {request.recovery:g}% of recovery records"
+                outcome += f"; it now has {self._plan.recovery / 100:g}% of recovery records"
             if fingerprint(os.fstat(file.descriptor)) != fingerprint(file.status):
                 raise Refusal("not repaired: it changed while it was being read")
         return outcome
 
     def _copy(self, file: Channel, path: str) -> contextlib.AbstractContextManager[Channel]:
-        force = self._request.force
-        return open_output(path, [file.status], named=True, force=force, durable=False, metadata=file.status)
+        """It gets no ACL, without which the same mode would let in other people."""
+        with errors_naming(file.name):
+            rights = (lambda group: 0o700) if ACCESS_ACL in read_attributes(file.descriptor) else None
+        force, status = self._request.force, file.status
+        return open_output(
+            path, [status], named=True, force=force, durable=False, metadata=status, rights=rights
+        )
 
     @contextlib.contextmanager
     def _replacement(self, file: Channel) -> Iterator[Channel]:

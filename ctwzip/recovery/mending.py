@@ -54,6 +54,10 @@ class Mending:
                 budget -= _ATTEMPT_COST
                 self._replace_lost_set(start, stop, marks[start])
 
+    def vouches_for(self, position: int) -> bool:
+        """Whether it lies in a group that is intact or mended, or among its records."""
+        return not self._is_open(position, position + 1)
+
     def _is_open(self, start: int, stop: int) -> bool:
         number = bisect.bisect(self._settled, (stop, 0))
         return not number or self._settled[number - 1][1] <= start

@@ -16,6 +16,9 @@ class Overlay:
         """It lies past the file's end if that was cut off."""
         return self._starts[-1] + len(self._patches[-1]) if self else 0
 
+    def begins_by(self, position: int) -> bool:
+        return bool(self) and self._starts[0] <= position
+
     def add(self, start: int, patch: bytes) -> None:
         """Patches must not overlap."""
         number = bisect.bisect(self._starts, start)

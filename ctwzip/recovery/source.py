@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from ctwzip.container.foreign import foreign_format
 from ctwzip.container.frame import MAGIC
 from ctwzip.container.records import MARK_TAG
 from ctwzip.container.source import Readable, Source
-from ctwzip.errors import DamageWarning
+from ctwzip.errors import CorruptError, DamageWarning
 from ctwzip.sizes import format_size
 
 if TYPE_CHECKING:
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 PIPE_MEMORY = 64 << 20
 _MEMLIMIT_SHARE = 4
 _MARK = MAGIC + bytes([MARK_TAG])
+_Result = TypeVar("_Result")
+
+
+class MisledError(CorruptError):
+    """Damage passed for sound records, and the reader cannot go back. A new source will have it mended."""
 
 
 def warner(file: object = None) -> Callable[[str], None]:
@@ -64,15 +69,28 @@ class MendingSource(Source):
         self._mender = mender
         self._history = None if self.seekable else bytearray()
         self._has_tried = False
+        self._has_passed_damage = False  # before that was mended
+
+    def mending(self, read: Callable[[], _Result]) -> _Result:
+        try:
+            return super().mending(read)
+        except CorruptError:
+            mending = self._mender.mending
+            if mending and self._has_passed_damage and mending.vouches_for(self.position):
+                raise MisledError(
+                    "damaged: it holds a part of another archive; 'ctwzip repair' can mend that"
+                ) from None
+            raise
 
     def mend(self) -> bool:
         if self._has_tried:
             return False
-        if self._mender.mending is None:
+        if is_first := self._mender.mending is None:
             self._examine_file() if self.seekable else self._examine_pipe()
         self._has_tried = True
         if (mending := self._mender.mending) is None:
             return False
+        self._has_passed_damage = is_first and mending.overlay.begins_by(self.position)
         self.has_records |= mending.has_records
         self.is_beyond_repair |= self.seekable
         mending.overlay.apply(self.position, self.buffer)

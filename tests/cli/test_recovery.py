@@ -77,6 +77,16 @@ def test_repair_restores_every_byte_and_keeps_the_metadata(run, path, good, tmp_
     assert (path.stat().st_ino, sorted(run.contents())) == (inode, ["a.ctw", "link"])
 
 
+@pytest.mark.parametrize(("size", "share"), [(5, 0), (5, 2), (200_000, 2)])
+def test_a_first_sector_from_another_archive_is_repaired(run, path, good, size, share):
+    other = ctwzip.compress(noise(size), level=1, block_size=50_000, recovery=share)
+    path.write_bytes(other[:4096].ljust(4096, b"\0") + good[4096:])
+    for command in ("test", "test --quick", "decompress"):
+        assert "'ctwzip repair' can mend" in run(*command.split(), "a.ctw", status=1)[1][-1]
+    run("repair", "a.ctw")
+    assert path.read_bytes() == good
+
+
 def test_a_repaired_copy_lets_in_nobody_whom_an_acl_kept_out(run, path, tmp_path):
     set_attribute(path, ACCESS_ACL, acl(6, 0, 4, 0, 4))
     assert mode_of(path) == 0o640

@@ -19,7 +19,7 @@ from ctwzip.files.inputs import fingerprint
 from ctwzip.files.outputs import open_output
 from ctwzip.pipeline.summary import summarise
 from ctwzip.recovery.rewriting import rewrite
-from ctwzip.recovery.source import MendingSource
+from ctwzip.recovery.source import MendingSource, MisledError
 
 _PIECE_SIZE = 1 << 17
 
@@ -41,7 +41,11 @@ class RepairBatch(Batch):
         request, mender = self._request, feedback.mender
         source, chosen = MendingSource(file, mender), request.chosen_output(path)
         with feedback.missing_records():
-            summarise(source, check_payloads=True, progress=feedback.progress)
+            try:
+                summarise(source, check_payloads=True, progress=feedback.progress)
+            except MisledError:
+                source.jump(0)
+                summarise(source := MendingSource(file, mender), check_payloads=True)
         outcome = f"repaired ({mender.extent})" if mender.extent else "intact"
         if not mender.extent and request.recovery is None and chosen is None:
             return outcome

@@ -84,10 +84,10 @@ class Choice:
             pending += unchosen.pop(target, ())
         return set(pending)
 
-    def report_unmatched(self, on_error: OnError) -> None:
+    def report_unmatched(self, on_error: OnError, where: str = "the archive") -> None:
         for name in self._unmatched:
             if self._exact.get(name) not in self._met:
-                on_error(Refusal("not found in the archive", name))
+                on_error(Refusal(f"not found in {where}", name))
 
 
 class _Prefixes:

@@ -19,6 +19,7 @@ from ctwzip.archive.remains import LostError
 from ctwzip.archive.restoring import MetadataRestorer
 from ctwzip.archive.scanning import Load
 from ctwzip.archive.searching import DOUBTFUL_FOLDER
+from ctwzip.errors import CorruptError
 from ctwzip.files.errors import Refusal, errors_naming
 from ctwzip.files.outputs import EXISTS, refuse_inputs
 
@@ -75,11 +76,15 @@ class Extractor:
         members = self._reader.visit(self._choice, self._max_output)
         for folder in self._reader.known_folders():
             self._expect(folder)
-        complete = False
+        complete, member, damage = False, None, None
         try:
             for member, load in members:
                 self._take(member, load)
             complete = True
+        except CorruptError as error:
+            if member is None:
+                raise
+            damage = error
         finally:
             self._finish(complete)
         self._restorer.report(self._observer.on_notice, not self._has_named_trust)
@@ -88,6 +93,9 @@ class Extractor:
             self._observer.on_notice(
                 f"{root}: it keeps its mode, though the archive's top folder was private"
             )
+        if damage is not None:
+            self._choice.report_unmatched(self._observer.on_lost, "what is left of the archive")
+            raise damage
         self._choice.report_unmatched(self._observer.on_error)
 
     def _take(self, member: Member, load: Load) -> None:

@@ -118,6 +118,19 @@ def test_the_last_error_claims_no_more_harm_than_there_is(parts, opener):
     assert error.endswith("neither a stream nor padding")
 
 
+@either_way
+def test_damage_silences_neither_notices_nor_the_names_that_were_not_found(opener):
+    tar = tar_of(
+        entry("a", noise(9000), pax_headers={"SCHILY.xattr.user.a": "1"}),
+        entry("b", noise(20_000)),
+        entry("c"),
+    )
+    cut = b"".join(split(indexed(tar, block_size=4096))[:5])
+    with pytest.warns(UserWarning, match="a: extended attributes"):
+        written, named, _ = rescued(cut, opener, ["a", "c"])
+    assert (written, named) == ({"a": noise(9000)}, {os.path.relpath("c", "out")})
+
+
 def test_a_hard_link_is_lost_with_its_file():
     tar = tar_of(entry("a", noise(9000)), entry("b", noise(9000, 1)), hardlink("c", "a"), hardlink("d", "b"))
     damaged = spoilt(split(indexed(tar, block_size=4096)), 2)

@@ -11,7 +11,6 @@ from typing import Any
 
 from ctwzip import CorruptError, CTWFile
 from ctwzip.archive import Archive, pack
-from ctwzip.archive.arguments import fail
 from ctwzip.archive.extraction import UnsafeMemberError
 from ctwzip.archive.member import TYPE_FLAGS
 
@@ -53,23 +52,44 @@ def _warn_or_raise(error: Exception) -> None:
     warnings.warn(f"{getattr(error, 'filename', '')}: {error}", stacklevel=1)
 
 
+class _TarFile(tarfile.TarFile):
+    def makefile(self, tarinfo: tarfile.TarInfo, targetpath: Any) -> None:
+        """tarfile would leave the part before the damage under the file's name."""
+        try:
+            super().makefile(tarinfo, targetpath)
+        except (CorruptError, tarfile.ReadError) as error:
+            os.unlink(targetpath)
+            error.add_note(f"lost: {targetpath}")
+            raise
+
+
 def _unpack_archive(filename: str, extract_dir: str, *, filter: Any = None) -> None:
     try:
         with Archive(filename, skip_lost_headers=True) as archive:
             if filter in (None, "data"):
-                archive.unpack(extract_dir, force=True, on_error=_raise_as_tarfile)
+                _unpack(archive, extract_dir)
                 return
             # Any other filter is a function of tarfile's own members, and may allow what `unpack` never does.
-            with CTWFile(filename) as file, tarfile.open(fileobj=file, mode="r:", ignore_zeros=True) as tar:
+            with CTWFile(filename) as file, _TarFile(fileobj=file, ignore_zeros=True) as tar:
                 tar.extractall(extract_dir, filter=filter)
             collections.deque(archive.members(), maxlen=0)  # tarfile passes over lost headers without a word
     except (CorruptError, tarfile.ReadError) as error:
-        raise UnreadableError(f"{filename!r}: {error}") from error
+        unreadable = UnreadableError(f"{filename!r}: {error}")
+        for note in getattr(error, "__notes__", ()):
+            unreadable.add_note(note)
+        raise unreadable from error
 
 
-def _raise_as_tarfile(error: Exception) -> None:
-    if not (isinstance(error, UnsafeMemberError) and hasattr(tarfile, "FilterError")):  # from Python 3.11.4
-        fail(error)
+def _unpack(archive: Archive, folder: str) -> None:
+    try:
+        archive.unpack(folder, force=True)
+    except UnsafeMemberError as error:
+        if hasattr(tarfile, "FilterError"):  # from Python 3.11.4
+            _raise_as_tarfile(error)
+        raise
+
+
+def _raise_as_tarfile(error: UnsafeMemberError) -> None:
     header = tarfile.TarInfo(error.member.name)
     header.type, header.linkname = TYPE_FLAGS[error.member.kind], error.member.target
     if header.isdev():

@@ -12,6 +12,7 @@ import ctwzip
 from ctwzip.archive import Archive
 from ctwzip.integrations import register
 from tests import tars
+from tests.archives import flip, noise
 
 
 @pytest.fixture(autouse=True)
@@ -165,3 +166,18 @@ def test_sparse_files_and_long_names_are_not_taken_for_damage(tree, tmp_path, di
     (tmp_path / "a.tar.ctw").write_bytes(ctwzip.compress(tar, 1))
     shutil.unpack_archive(tmp_path / "a.tar.ctw", tmp_path / "out")
     assert (tmp_path / "out" / ("sparse" * 30)).read_bytes() == (tree / ("sparse" * 30)).read_bytes()
+
+
+@pytest.mark.parametrize(("filter", "left"), [(None, "ac"), ("tar", "a")])
+def test_a_file_that_damage_has_taken_is_named_and_not_left_in_part(tmp_path, filter, left):
+    if filter and not hasattr(tarfile, "FilterError"):
+        pytest.skip("this Python has no filters")
+    files = {name: noise(30_000, ord(name)) for name in "abc"}
+    archive = tars.indexed(tars.tar_of(*(tars.entry(*each) for each in files.items())), block_size=8192)
+    (tmp_path / "a.tar.ctw").write_bytes(flip(archive, len(archive) // 2))
+    with pytest.raises(shutil.ReadError) as caught:
+        shutil.unpack_archive(
+            tmp_path / "a.tar.ctw", tmp_path / "out", **{"filter": filter} if filter else {}
+        )
+    assert caught.value.__notes__ == [f"lost: {tmp_path / 'out/b'}"]
+    assert tars.snapshot(tmp_path / "out", metadata=False) == {name: files[name] for name in left}

@@ -142,6 +142,11 @@ class Model:
             self.ctw.restart(self.ctw.alphabet[number] for number in numbers)
         return self.ctw.predict_ahead(steps)
 
+    def simulate(self, length: int, *, seed: int | None = None) -> list[str]:
+        """Draw a continuation from the posterior. A seed gives the same, however the labels are spelt."""
+        order = self._by_appearance(np.empty(0, np.int64))
+        return list(theory.sample(self.ctw, length, seed=seed, order=order))
+
     def _adopt(self, sequence: Sequence) -> Integers:
         """Return the symbols as places in the model's alphabet, which grows if it must."""
         if sequence.edges != self.edges:

@@ -30,6 +30,7 @@ def results(names):
         model.log_loss,
         short.score(joined[2:99]).errors,
         *model.predict(2)[:, [grouped.alphabet.index(name) for name in names]].ravel(),
+        *map(names.index, model.simulate(30, seed=0)),
         *(row[name] for row in losses["predictors"] for name in ("log_loss_bits", "regret_bits")),
         losses["compressor"]["bytes"],
         *EntropyReport("", grouped, options, draws=20, level=0.9, seed=0, progress=None).facts()[

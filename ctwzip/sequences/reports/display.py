@@ -59,6 +59,11 @@ def heading(name: str, sequence: Sequence) -> list[str]:
     return lines
 
 
+def new_labels(new: list[str]) -> list[str]:
+    listed = ", ".join(map(repr, new[:MAX_LISTED_SYMBOLS]))
+    return [f"{len(new):,} new to the model, and added to its alphabet: {listed}"] * bool(new)
+
+
 def model(options: ModelOptions, first_label: str = "the first label") -> str:
     depth, stop, past, alpha = options
     pasts = {

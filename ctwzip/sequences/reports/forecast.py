@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ctwzip import theory
 from ctwzip.sequences.model import Model
 from ctwzip.sequences.reports import display
 from ctwzip.sequences.reports.base import Findings
@@ -21,13 +20,15 @@ class ForecastReport(Findings):
         self, name: str, sequence: Sequence | None, model: Model, steps: int, simulated: int, seed: int
     ) -> None:
         self.name, self._sequence, self._model = name, sequence, model
+        known = model.ctw.k
         self._rows: Floats = model.predict(steps, after=sequence)
-        self._simulation, self._seed = theory.sample(model.ctw, simulated, seed=seed).tolist(), seed
+        self._new_labels = list(model.ctw.alphabet[known:])
+        self._simulation, self._seed = model.simulate(simulated, seed=seed), seed
 
     def lines(self) -> list[str]:
         sequence, model, names = self._sequence, self._model, display.labels(self._model.ctw)
         lines = [*display.heading(self.name, sequence)] if sequence else [printable(self.name)]
-        lines += [display.model(model.options, names[0]), ""]
+        lines += [display.model(model.options, names[0]), *display.new_labels(self._new_labels), ""]
         if sequence and (len(sequence.lengths) > 1 or sequence.row_labels is not None):
             part = f" of {sequence.names[-1]}" * (len(sequence.lengths) > 1)
             lines.append(printable(f"After {display.place(sequence, -1)}{part}:"))
@@ -53,6 +54,7 @@ class ForecastReport(Findings):
         facts = display.facts(self.name, self._sequence) if self._sequence else {"file": self.name}
         facts |= {"alphabet": list(self._model.ctw.alphabet), **self._model.options._asdict()}
         facts |= {"edges": self._model.edges} if self._model.edges else {}
+        facts |= {"new_symbols": self._new_labels} if self._new_labels else {}
         simulation = {"seed": self._seed, "simulation": self._simulation} if self._simulation else {}
         return facts | {"probabilities": self._rows.tolist(), **simulation}
 

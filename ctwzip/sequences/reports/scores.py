@@ -58,13 +58,12 @@ class ScoresReport(Findings):
 
     def lines(self) -> list[str]:
         score, count = self._score, len(self._score.losses)
-        new = ", ".join(map(repr, self._new_labels[: display.MAX_LISTED_SYMBOLS]))
         unusual = sum(each.p_value <= UNUSUAL for each in self._surprises)
         verdict = f"{unusual or 'none'} {'are' if unusual > 1 else 'is'} unusual"
         return [
             *display.heading(self.name, self._sequence),
             f"{display.model(self._model.options)}, {'frozen' if self._frozen else 'learning as it goes'}",
-            *[f"{len(self._new_labels):,} new to the model, and added to its alphabet: {new}"] * bool(new),
+            *display.new_labels(self._new_labels),
             "",
             f"log loss  {score.log_loss / BIT:,.1f} bits, {score.log_loss / BIT / count:.4f} a symbol",
             f"errors    {score.errors:,} of {count:,}, {score.errors / count:.2%}",

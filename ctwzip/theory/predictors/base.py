@@ -202,16 +202,23 @@ def probability(predictor: Predictor, sequence: Symbols) -> float:
 
 
 def sample(
-    predictor: Predictor, length: int, *, seed: int | np.random.Generator | None = None
+    predictor: Predictor,
+    length: int,
+    *,
+    seed: int | np.random.Generator | None = None,
+    order: Integers | None = None,
 ) -> NDArray[Any]:
-    """Draw a continuation of what `predictor` has seen, from a copy: the predictor itself is unchanged."""
+    """Draw a continuation of what `predictor` has seen, from a copy: the predictor itself is unchanged.
+
+    What a seed draws depends on the `order` of the alphabet's places, which by default is the alphabet's own.
+    """
     length = checks.whole_number("length", length, most=MAX_SAMPLE)
     alphabet = alphabet_of(predictor)
     check_room(predictor, length)
     source = copy.deepcopy(predictor)
-    symbols = np.empty(length, np.int64)
+    symbols, order = np.empty(length, np.int64), np.arange(alphabet.k) if order is None else order
     for position, uniform in enumerate(np.random.default_rng(seed).random(length)):
-        cumulative = forecast(source, alphabet.k).cumsum()
-        symbols[position] = symbol = int(cumulative.searchsorted(uniform * cumulative[-1], side="right"))
+        cumulative = forecast(source, alphabet.k)[order].cumsum()
+        symbols[position] = symbol = int(order[cumulative.searchsorted(uniform * cumulative[-1], "right")])
         feed(source, symbol)
     return symbols if alphabet.labels is None else np.fromiter(alphabet.labels, object)[symbols]

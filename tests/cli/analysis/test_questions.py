@@ -97,6 +97,12 @@ def test_the_three_ways_to_a_model_agree(found, tmp_path):
         assert np.array([row[5:] for row in rows], float) == pytest.approx(expected.forecasts)
 
 
+def test_a_forecast_names_symbols_that_the_model_lacks(run, found):
+    run("tree", "normal", "--depth", "2", "--save", "model")
+    assert "added to its alphabet: 'C'" in run("predict", "-", "--model", "model", input=b"abcabC")
+    assert "new_symbols" not in found("predict faulty --model model")
+
+
 def test_a_new_symbol_joins_the_alphabet(found, tmp_path):
     (tmp_path / "new").write_text("abc!abc")
     model = theory.CTW("abc!", 3, "bct")

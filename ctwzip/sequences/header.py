@@ -3,17 +3,20 @@
 import itertools
 import re
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ctwzip.sequences.options import ReadingOptions
 from ctwzip.sequences.sequence import SequenceError
+from ctwzip.sequences.strays import PLACEHOLDER
 from ctwzip.sequences.values import MISSING
 
 MAX_TOP_ROWS = 40
 MOST = 0.8  # the share of a column, or of the rows, that sets their kind
 MAX_RARE_LABELS = 4  # in a column where a label that occurs once is still remarkable
 DATA, WORD, RARE = "like the data", "a word above figures", "a label that never recurs"
-FIGURE = re.compile(r"[-+\N{MINUS SIGN}(]?[.,]?\d")  # how a number, a date or a time begins
+FIGURE = re.compile(r"[-+\N{MINUS SIGN}(<>]?[.,]?\d")  # how a number, a bound, a date or a time begins
+YEAR = re.compile(r"(19|20)\d\d")
 ID = re.compile(r".*\d")  # such as P17
 
 
@@ -24,7 +27,8 @@ class TableRow(NamedTuple):
 
 
 class ColumnSample:
-    def __init__(self, cells: list[str]) -> None:
+    def __init__(self, cells: list[str], missing: Collection[str | float]) -> None:
+        self._missing = missing
         cells = [cell for cell in cells if not MISSING.fullmatch(cell)]
         self.counts = Counter(cells)
         once = sum(count == 1 for count in self.counts.values())
@@ -38,7 +42,7 @@ class ColumnSample:
 
     def judge(self, cell: str, copies: int) -> str | None:
         """`copies` is how often the cell's whole row occurs, as a header does in files that were joined."""
-        if MISSING.fullmatch(cell):
+        if MISSING.fullmatch(cell) or PLACEHOLDER.fullmatch(cell) or cell in self._missing:
             return None
         if self.counts[cell] > copies or (self.has_figures and self._figure.match(cell)):
             return DATA
@@ -54,7 +58,9 @@ class TableSample:
         self.body = list(itertools.dropwhile(lambda row: row.size != self.size, rows))
         self.is_double_spaced = all(b.line > a.line + 1 for a, b in itertools.pairwise(rows))
         padded = [row.cells + [""] * (self.size - len(row.cells)) for row in self.body]
-        self.columns = [ColumnSample([cells[at] for cells in padded]) for at in range(self.size)]
+        self.columns = [
+            ColumnSample([cells[at] for cells in padded], options.missing) for at in range(self.size)
+        ]
         self._copies = Counter(tuple(row.cells) for row in rows)
         self._fewest = min(sum(bool(each.counts) for each in self.columns), 2)  # cells that a title lacks
         self.top = list(itertools.takewhile(self._is_no_data, rows[: min(MAX_TOP_ROWS, len(rows) - 1)]))
@@ -89,7 +95,7 @@ class TableSample:
         if self._header or (DATA not in kinds and (WORD in kinds or (RARE in kinds and is_table))):
             return row
         is_unknown = is_table and not kinds and not MISSING.fullmatch(row.cells[0])
-        is_numbering = (is_table or self._copies[("0",)] == 1) and self._counts_up(row)
+        is_numbering = (is_table or self._copies[tuple(row.cells)] == 1) and self._counts_up(row)
         if WORD in kinds or kinds == {RARE} or is_unknown or is_numbering:
             start = ", ".join(row.cells)[:40]
             raise SequenceError(f"line {row.line} ({start!r}) may be a header: say --header or --no-header")
@@ -103,8 +109,11 @@ class TableSample:
             goes_on = index.is_index and index.counts[str(first)] == index.counts[str(first + 1)] == 1
             is_lone = self._copies[tuple(row.cells)] == 1 < len(self.rows) / 20
             return not goes_on and (is_lone or (not first and self.size != 2))
-        are_years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell in row.cells)
-        return are_years and self.size > 1 and sorted(set(row.cells)) in (row.cells, row.cells[::-1])
+        if self.size == 1 and 2 * sum(bool(YEAR.fullmatch(each.cells[0])) for each in self.rows) > len(
+            self.rows
+        ):
+            return False
+        return all(map(YEAR.fullmatch, row.cells)) and sorted(set(row.cells)) in (row.cells, row.cells[::-1])
 
 
 def find_name(names: list[str], wanted: str) -> list[int]:

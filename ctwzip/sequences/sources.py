@@ -105,6 +105,7 @@ def decode(data: bytes, encoding: str | None, skipped: Iterable[int | range]) ->
             raise SequenceError(f"it cannot be read as {encoding}: {error}") from None
         text = data.decode("utf-8", "surrogateescape")
     text = text.replace("\ufeff", "").removesuffix("\x1a")  # DOS ended its files with Ctrl-Z
+    text = text.replace("\N{VARIATION SELECTOR-16}", "")  # which only colours the emoji before it
     lines: Lines = list(re.split("\r\r?\n|[\n\r\x85\u2028]", unicodedata.normalize("NFC", text)))
     for span in (each if isinstance(each, range) else range(each, each + 1) for each in skipped):
         for number in range(max(span.start, 1), min(span.stop, len(lines) + 1), span.step):

@@ -9,11 +9,14 @@ import numpy as np
 
 from ctwzip.theory.checks import Floats, Integers
 
-TOTAL = re.compile(r"(?i)((sub|grand )?totals?|summe?|gesamt|average|mean):?")
-PLACEHOLDER = re.compile(r"(?i)[-?.*_\N{EN DASH}\N{EM DASH}]+|n\.?/?a\.?|nan|null|none|missing|unknown|-999+")
-SURE_PLACEHOLDER = re.compile(r"(?i)\?+|n\.a\.|-999+")  # however common it is
+TOTAL = re.compile(r"(?i)\b((sub|grand )?totals?|summe?|gesamt|average|avg|mean|median)\b:?")
+PLACEHOLDER = re.compile(
+    r"(?i)[-?.*_\N{EN DASH}\N{EM DASH}]+|n\.?/?a\.?|nan|null|none|missing|unknown|\(blank\)|-999+"
+)
+SURE_PLACEHOLDER = re.compile(r"(?i)\?+|n\.a\.|\(blank\)|-999+")  # however common it is
 MIN_LENGTH, MAX_KINDS = 20, 1000  # with fewer cells, or more kinds, nothing is rare
 RARE, INFREQUENT = 0.01, 0.1  # shares of all the cells
+OUT_OF_SCALE = 10  # times the range of the other numbers; squared, for a value that does not recur
 ALIKE = 0.75  # difflib's ratio for two letters swapped in four
 
 
@@ -26,8 +29,13 @@ def twins(labels: list[str], counts: Integers) -> Iterator[tuple[int, int]]:
             yield code, twin
 
 
-def among_labels(labels: list[str], codes: Integers, heading: str | None) -> Iterator[tuple[int, str]]:
-    """Yield doubtful labels, with the reasons. `heading` is None for characters, which have no rows."""
+def among_labels(
+    labels: list[str], codes: Integers, heading: str | None, is_indexed: bool = False
+) -> Iterator[tuple[int, str]]:
+    """Yield doubtful labels, with the reasons. `heading` is None for characters, which have no rows.
+
+    Beside an index, the first and last rows are data like any other, unless the file was cut short.
+    """
     counts, size, rare = np.bincount(codes, minlength=len(labels)), len(codes), max(RARE * len(codes), 1)
     keep_coming = (counts[codes[size // 10 : size - size // 10]] == 1).sum() > rare + 1
     common = [label for label, count in zip(labels, counts, strict=True) if count > rare]
@@ -42,7 +50,10 @@ def among_labels(labels: list[str], codes: Integers, heading: str | None) -> Ite
         elif label == heading or TOTAL.fullmatch(label) or not _signs(label) <= signs:
             yield code, "which is rare, and unlike the other symbols"
         elif heading is not None and "a" in _signs(label):
-            if (code == codes[0] and count <= 3) or (code == codes[-1] and count == 1):
+            is_first, is_last = code == codes[0] and count <= 3, code == codes[-1] and count == 1
+            if is_last and any(each.startswith(label) for each in common):
+                yield code, "which may be cut short"
+            elif (is_first or is_last) and not is_indexed:
                 yield code, "which hardly recurs, and may be a heading or a footer"
             elif count <= 2 and label.isalpha() and difflib.get_close_matches(label, common, 1, ALIKE):
                 yield code, "which hardly recurs, and may be misspelt"
@@ -56,14 +67,16 @@ def _signs(label: str) -> set[str]:
 
 
 def among_numbers(values: Floats, codes: Integers, is_binned: bool) -> Iterator[tuple[int, str]]:
-    """Yield doubtful numbers, with the reasons. Among measurements, an outlier as such is data."""
+    """Yield doubtful numbers, with the reasons. Among measurements, a mere outlier is data."""
     counts = np.bincount(codes, minlength=len(values))
     order = np.argsort(np.where(counts > 0, values, np.nan))[: np.count_nonzero(counts)]
     for code, near, far in (
         [order[[0, 1, -1]], order[[-1, -2, 0]]] if len(order) > 2 and len(codes) >= MIN_LENGTH else ()
     ):
-        is_far = abs(values[code] - values[near]) > abs(values[near] - values[far]) + 1
-        if re.fullmatch(r"-?99+\.[09]+", str(values[code])) and (is_far or values[code] < 0 <= values[near]):
+        gap = abs(values[code] - values[near]) / (abs(values[near] - values[far]) + 1)
+        is_far, is_nines = gap > 1, re.fullmatch(r"-?99+\.[09]+", str(values[code]))
+        is_code = gap > OUT_OF_SCALE ** (1 + (counts[code] == 1)) and counts[code] <= INFREQUENT * len(codes)
+        if (is_nines and (is_far or values[code] < 0 <= values[near])) or is_code:
             yield code, "which may stand for a missing value"
         elif counts[code] == 1 and code == codes[-1] and np.isclose(values[codes[:-1]].sum(), values[code]):
             yield code, "which is the sum of the numbers above it"

@@ -17,6 +17,10 @@ from ctwzip.sequences.values import MISSING, Cells
 SEPARATORS = "\t;|, "  # the less likely a sign is to stand inside a cell, the earlier it is tried
 NO_SEPARATOR = "\0"
 SAMPLE_ROWS, SAMPLE_SIZE = 1000, 1 << 18  # the latter in characters, since rows may be long
+UNIT = re.compile(
+    r"(?i)|[(\[].*[)\]]|.?s|sec(onds)?|min(utes)?|h(ours)?|d(ays)?|utc|[-/.: ymdhs]{5,}"
+)  # of an index
+PLAIN_INDEX = re.compile(r"\d[-+\d:./ TZ]*")
 MIN_WRAPPED_WIDTH = 5  # cells in a line of a list that was wrapped
 
 
@@ -83,7 +87,8 @@ class Table:
             self.names = ["", *self.names]
         self.width = max(sample.size, len(self.names))
         # Below the header, only an index can show that a row gives units rather than data.
-        units = [row.line for row in sample.top if row.line > line > 0 and DATA not in sample.kinds(row)]
+        below = [row for row in sample.top if row.line > line > 0 and DATA not in sample.kinds(row)]
+        units = [row.line for row in below if UNIT.fullmatch(row.cells[0])]
         self.skipped = [row.line for row in sample.top if row.line < line]
         self.skipped += units[:1] if self.width > 1 and first.is_index else []
         self._top = max([line, *self.skipped])
@@ -113,13 +118,15 @@ class Table:
 
     def cells(self, places: list[int]) -> list[Cells]:
         """An empty row among the data is missing from each column, unless an index shows it to be layout."""
-        sample, columns = self.sample, [Cells(self.name(place)) for place in places]
+        sample = self.sample
+        keys = [column.has_figures and not column.has_labels for column in sample.columns]
+        columns = [Cells(self.name(place), is_indexed=any(keys[:place])) for place in places]
         empty: list[TableRow] = []
         pairs, before, last = list(zip(places, columns, strict=True)), None, None
         is_indexed = self.width > 1 and any(column.is_index for column in sample.columns)
         for row in (row for row in self._rows() if row.line > self._top and row.cells != self._repeated):
             if any(row.cells) or row.size == self.width == 1:  # a lone "" is pandas' missing value
-                if row.size != self.width or not (self.width == 1 or row.cells[0][:1].isdigit()):
+                if row.size != self.width or (self.width > 1 and not PLAIN_INDEX.fullmatch(row.cells[0])):
                     self._check(row, places)
                 for line, cells, _ in (*empty, row):
                     for at, column in pairs:
@@ -133,18 +140,27 @@ class Table:
         return columns
 
     def _check(self, row: TableRow, places: list[int], is_last: bool = False) -> None:
-        """Many rows may leave out their empty cells at the end. In a few, any cell may be the lost one."""
+        """Most rows may leave out their empty cells at the end. Otherwise, any cell may be the lost one."""
         sample, cell, first = self.sample, row.cells[0], self.sample.columns[0]
         is_checked = self.width > 1 and not self._options.as_is
-        is_short = row.size < sample.size and sample.sizes[row.size] <= len(sample.rows) / 10 + 1
+        is_short = row.size < (self.width if self.separator == " " else sample.size)
         if len(row.cells) > self.width or (is_checked and is_short):
-            raise stray_line(row.line, f"does not fit the {self.width} columns: its cells number {row.size}")
+            problem = f"does not fit the {self.width} columns: its cells number {row.size}"
+            raise stray_line(row.line, problem, as_is=is_short)
+        for place, (text, column) in enumerate(
+            zip(row.cells if is_last else [cell], sample.columns, strict=False)
+        ):
+            is_total = (TOTAL.fullmatch if place or not first.is_index else TOTAL.search)(text)
+            is_rare = column.counts[text] < (
+                len(sample.rows) / 5 if column.is_index or "total" in text.lower() else 2
+            )
+            if is_checked and is_total and is_rare and place not in places[: self._options.count]:
+                raise stray_line(row.line, f"has {text!r}, as a row of totals might", as_is=True)
         if is_checked and 0 not in places[: self._options.count] and not cell[:1].isdigit():
             is_rare = first.counts[cell] <= (len(sample.rows) / 5 if first.is_index else 1)
             is_lone = is_rare and not MISSING.fullmatch(cell) if cell else first.is_index
-            is_total = TOTAL.fullmatch(cell) and first.counts[cell] < len(sample.rows) / 5
             is_word = not re.search(r"\d", cell) if first.has_figures else is_last and first.has_labels
-            if is_total or (is_lone and is_word):
+            if is_lone and is_word:
                 raise stray_line(row.line, f"begins with {cell!r}, as a total or a note might", as_is=True)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from ctwzip.sequences.residues import is_nucleotides
 from ctwzip.sequences.sequence import SequenceError, stray_line
@@ -16,6 +17,7 @@ RULE = re.compile(r"[-=+:| ]*(----|-- --|-- ?\|)[-=+:| ]*")  # below the heading
 NUMERAL = re.compile(r"0|[1-9]\d{0,8}|[-+\u2212]\d++|[-+\u2212]?\d*+([.,]\d++){1,2}([eE][-+]?\d+)?")
 MAX_TOKENS, MAX_TOKEN_LENGTH, MAX_LABEL_WORDS = 1000, 40, 6  # more is prose
 MIN_WRAP_WIDTH, MAX_WRAP_WIDTH = 10, 132
+FULL_LINE = 0.7  # of the longest, in a list that was wrapped
 FEW_CHARACTERS, MANY_CHARACTERS = 5, 64
 
 
@@ -35,20 +37,39 @@ def without_comments(lines: Lines, wanted: list[str]) -> Lines:
 def guess_form(lines: Lines) -> str:
     """Return "lines" for a symbol a line, "chars", "tokens", or "bytes" for prose."""
     texts = [text for text in map(str.strip, filter(None, lines)) if text]
-    if not texts or _is_wrapped(texts) or is_nucleotides(" ".join(texts)):
+    if not texts or _is_wrapped(texts):
         return "chars"
+    if is_nucleotides(" ".join(texts)):
+        return _joined(lines, "chars", len)
     if len(texts) > 1 and _is_column(texts):
         return "lines"
     if 2 * sum(len(text) for text in texts if not re.search(r"[\s,;]", text)) > sum(map(len, texts)):
         return "chars"
     words = [word for text in texts for word in tokens(text, WORD)]
     if is_vocabulary(words) or _are_numerals(words):
-        return "tokens"
+        return _joined(lines, "tokens", lambda line: len(tokens(line, WORD)))
     counts = Counter("".join(words))
     commonest = sum(count for _, count in counts.most_common(FEW_CHARACTERS))
     if 100 < counts.total() < max(commonest / 0.8, sum(map(counts.__getitem__, "0123456789")) / 0.4):
         raise SequenceError("it is not plainly prose, a table or a list: use --symbols or --skip-lines")
     return "bytes"
+
+
+def _joined(lines: Lines, form: str, count: Callable[[str], int]) -> str:
+    """Return the form, unless lines that end early show a title, or a sequence on each line."""
+    filled = [(number, line.strip()) for number, line in enumerate(lines, 1) if line and line.strip()]
+    longest = max((line for _, line in filled), key=len)
+    width, most = FULL_LINE * len(longest), FULL_LINE * count(longest)
+    short = [number for number, line in filled[:-1] if len(line) < width and count(line) < most]
+    if (
+        short
+        and len(longest) >= MIN_WRAP_WIDTH
+        and (short[0] == filled[0][0] or 3 * len(short) > len(filled))
+    ):
+        raise stray_line(
+            short[0], f"ends early, as a title or a separate sequence might: --symbols {form} joins all lines"
+        )
+    return form
 
 
 def _is_column(texts: list[str]) -> bool:

@@ -16,8 +16,8 @@ from ctwzip.theory.checks import Flags, Floats, Integers
 
 NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d{1,3})?")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,' \u00a0\u2019\u202f])\d{3}(\1\d{3})*(\.\d*)?")
-# "na" and "none" may well be labels. The last three are a spreadsheet's errors.
-MISSING = re.compile(r"|NA|NaN|nan|NaT|#?N/A|n/a|<NA>|NULL|null|#[A-Z/0]+[!?]|Err:\d+|###+")
+# "na" and "none" may well be labels. The last four are a spreadsheet's errors, in any language.
+MISSING = re.compile(r"|NA|NaN|nan|NaT|N/A|n/a|<NA>|NULL|null|\\N|#N/?[ABDV]|#[^\sa-z]+[!?]|Err:\d+|###+")
 DROPPED = -1
 MAX_STRAY_SHARE = 0.1  # of words, in what still counts as a column of numbers
 MAX_LEVELS, FEW_LEVELS = 32, 8  # more fractions are measurements; the latter if they hardly repeat
@@ -27,7 +27,8 @@ MAX_NAMES_SIZE = 200  # characters, in all of an alphabet whose labels hardly re
 class Cells:
     """The cells of a column or list, each as its place among the distinct `texts`."""
 
-    def __init__(self, heading: str = "") -> None:
+    def __init__(self, heading: str = "", *, is_indexed: bool = False) -> None:
+        self._is_indexed = is_indexed
         self._heading, self.codes, self._first_lines = heading, array("q"), array("q")
         self.texts: dict[str, int] = {}
 
@@ -65,7 +66,9 @@ class Cells:
                 raise stray_line(self._first_lines[code], problem, as_is=True)
         is_binned = bool(options.bins) and is_numeric
         doubts = strays.among_numbers(values_of(labels), merged[sound], is_binned) if is_numeric else ()
-        others = () if is_binned else strays.among_labels(labels, merged[sound], self._heading)
+        others = (
+            () if is_binned else strays.among_labels(labels, merged[sound], self._heading, self._is_indexed)
+        )
         for code, reason in () if options.as_is else itertools.chain(doubts, others):
             raise stray_label(self._first_lines[code], labels[code], reason)
         return labels, merged[codes]

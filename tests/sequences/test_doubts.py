@@ -199,3 +199,86 @@ def test_sound_columns_raise_no_doubt(labels):
 def test_a_placeholder_among_numbers_is_missing_however_common(mark):
     cells = [digit.replace("0", mark) for digit in ["1", "0", *DIGITS]]
     assert_stops(["n", *cells], 3, "--ambiguous", column="n")
+
+
+@pytest.mark.parametrize("row", ["2020-03 Total,sun,1", "Mean of 2020,sun,1", "2020-09-01,Total,1"])
+def test_a_total_that_has_figures_beside_it(row):
+    assert_is_stray(TABLE, row, SIZE + 1, column="n")
+    if "sun" in row:
+        assert_is_stray(TABLE, row, 90, column="n")
+
+
+def test_average_may_be_a_level():
+    levels = [word if n % 20 else "average" for n, word in enumerate(WORDS)]
+    assert read(["level,n", *rows(levels, DIGITS)], column="n").labels == DIGITS
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_many_short_rows_are_not_shifted(separator):
+    cells = [
+        [day, *[digit] * bool(n % 4), "7"] for n, (day, digit) in enumerate(zip(DAYS, DIGITS, strict=True))
+    ]
+    assert_stops(list(map(separator.join, [["day", "a", "b"], *cells[1:]])), 5, "--as-is", column="a")
+
+
+def test_a_heading_of_two_words_shifts_no_column():
+    assert_stops(
+        ["time (s) a b", *rows(range(SIZE), DIGITS, COUNTS, separator=" ")], 2, "--as-is", column="a"
+    )
+
+
+def test_a_first_row_of_words_is_not_taken_for_units():
+    lines = ["id,n", *rows((f"P{n}" for n in range(SIZE)), COUNTS)]
+    assert_is_stray(lines, "control,failed", 1, column="n", bins=2)
+
+
+@pytest.mark.parametrize("first", ["?", "<0.5", "lost"])
+def test_a_missing_first_value_is_no_heading(first):
+    options = {"bins": 2, "missing": ["lost"]}
+    assert_stops([first, *COUNTS], 1, "--ambiguous", **options)
+    assert read([first, *COUNTS], ambiguous="drop", **options).positions[0] == 1
+
+
+def test_a_year_above_a_single_column():
+    counts = [2 * count for count in COUNTS]
+    assert_stops(["2019", *counts], 1, "--header or --no-header", bins=2)
+    assert len(read(range(1990, 2020), bins=2).labels) == 30
+
+
+@pytest.mark.parametrize("code", ["-32768", "1e30"])
+def test_a_recurring_value_out_of_all_scale(code):
+    lines = ["n", *COUNTS[:9], code, *COUNTS[9:], code, 900]
+    assert_stops(lines, 11, "--missing", bins=3)
+    assert len(read(lines, bins=3, missing=[code], ambiguous="drop").labels) == SIZE + 1
+
+
+@pytest.mark.parametrize("mark", ["#NV", "#N/D", "#\u00a1VALOR!", "\\N", "(blank)"])
+def test_marks_of_missing_values_stop_however_common(mark):
+    assert_stops([word.replace("fog", mark) for word in ["sun", "fog", *WORDS]], 2, "--")
+
+
+@pytest.mark.parametrize(
+    ("symbols", "joint", "form"), [(["fog", "sun"], ",", "tokens"), ("ACGT", "", "chars")]
+)
+def test_a_sequence_on_each_line_is_not_joined_unasked(symbols, joint, form):
+    sizes = [20, 8, 30, 12, 5, 17, 25, 9]
+    lines = [joint.join(random.Random(size).choices(symbols, k=size)) for size in sizes]
+    assert_stops(lines, 1, f"--symbols {form}")
+    assert read(lines, symbols=form).lengths == [sum(sizes)]
+
+
+def test_a_title_made_of_the_symbols():
+    assert_is_stray([" ".join(DIGITS)], "0 1 2 3", 0)
+    assert read(textwrap.wrap(" ".join(WORDS), 30)).labels == WORDS
+
+
+def test_a_log_may_begin_and_end_with_rare_events_but_not_be_cut_short():
+    events = ["start", *WORDS[2:], "stop"]
+    lines = ["time,event", *rows((n / 2 for n in range(SIZE)), events)]
+    assert read(lines, column="event").labels == events
+    assert_stops([*lines, "100.0,ra"], SIZE + 2, "cut short", column="event")
+
+
+def test_an_emoji_is_one_symbol():
+    sun, cloud = "\u2600", "\u2601"
+    assert read([f"{sun}\ufe0f{cloud}\ufe0f" * 20]).labels == [sun, cloud] * 20

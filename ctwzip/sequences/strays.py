@@ -57,6 +57,8 @@ def among_labels(
                 yield code, "which hardly recurs, and may be a heading or a footer"
             elif count <= 2 and label.isalpha() and difflib.get_close_matches(label, common, 1, ALIKE):
                 yield code, "which hardly recurs, and may be misspelt"
+            elif count == 1 and not set(label.split()).isdisjoint(common):
+                yield code, "which is another symbol with more beside it"
 
 
 def _signs(label: str) -> set[str]:

@@ -98,6 +98,7 @@ def test_what_is_plainly_around_a_sequence_is_left_out(lines):
         (WORDS, each)
         for each in ["?", "-", "n.a.", "unknown", "rian", "12", "rain?", "Total", "x", "sun\0", "TBD"]
     ]
+    + [(WORDS, "sun later")]
     + [(DIGITS, each) for each in ["-999", "99", "2.5", "77", "-1"]],
 )
 def test_stray_cells(cells, stray):

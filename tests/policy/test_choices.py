@@ -83,6 +83,27 @@ def test_no_level_is_larger_than_sorting_on_a_log():
     assert all(len(ctwzip.compress(data, level)) <= by_sorting for level in (4, 6, 9))
 
 
+def access_log(rows):
+    rng, lines, now = random.Random(0), [], 0
+    browser = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome"
+    clients = [(".".join(map(str, rng.randbytes(4))), rng.randrange(100, 125)) for _ in range(999)]
+    for _ in range(rows):
+        now += rng.randrange(4)
+        address, version = clients[int(rng.paretovariate(0.5)) % 999]
+        page = int(rng.paretovariate(0.4)) % 2000
+        lines.append(
+            f"{address} - - [{now // 3600:02}:{now // 60 % 60:02}:{now % 60:02} +0000] "
+            f'"GET /usr/share/doc/html/{page}.html HTTP/1.1" {rng.choice([200] * 9 + [304])} '
+            f'{page * 7919 % 30011} "-" "{browser}/{version}.0.0.0 Safari"\n'
+        )
+    return "".join(lines).encode()
+
+
+def test_the_high_levels_are_no_larger_than_the_default_on_a_server_log():
+    data = access_log(2000)
+    assert all(len(ctwzip.compress(data, level)) <= 1.01 * len(ctwzip.compress(data)) for level in (7, 9))
+
+
 def status_log(size):
     """The same short phrases in turn, with a digit after each."""
     rng, phrases = random.Random(0), [text(150, seed).replace(b"\n", b" ") for seed in range(12)]

@@ -134,6 +134,15 @@ def test_beyond_repair_unpack_and_test_name_the_lost_file(run, path, good, tmp_p
     assert line == "ctwzip: b: lost to damage in the archive"
 
 
+def test_a_hard_link_is_lost_with_its_file(run, tmp_path):
+    for name, content in FILES.items():
+        (tmp_path / name).write_bytes(content)
+    os.link(tmp_path / "b", tmp_path / "d")
+    archive = run("pack", "-1", "--block-size", "64K", "--recovery", "0", "-o", "-", *"abcd")[0]
+    (tmp_path / "x.ctw").write_bytes(flip(archive, 220_000))
+    assert [line.split(": ")[2] for line in run("test", "x.ctw", status=1)[1][:-1]] == ["b", "d"]
+
+
 def test_salvage_sums_up_many_holes_unless_asked_for_all(run):
     shared = noise(300)
     data = b"".join(shared + noise(200, number + 1) for number in range(400))

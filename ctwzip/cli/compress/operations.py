@@ -154,17 +154,23 @@ class Operation:
     def _name_lost_members(self, damage: CorruptError) -> None:
         """If it is a tar. The second pass spares an intact archive the cost of being read as one."""
         from ctwzip.archive.headers import TarError
+        from ctwzip.archive.member import plain_name
         from ctwzip.archive.remains import LostError
 
         if isinstance(damage, TarError):
             return
+        lost: set[str] = set()
         with contextlib.suppress(CTWError):
             for member, load in self.feedback.members(self._source).scan_past_damage(
                 self._request.max_output
             ):
                 try:
+                    if member.kind == "hardlink" and plain_name(member.target) in lost:
+                        raise LostError
                     collections.deque(load()[1], maxlen=0)
+                    lost.discard(plain_name(member.name))
                 except LostError as error:
+                    lost.add(plain_name(member.name))
                     self.feedback.say(f"{self._source.name}: {member.name}: {error}")
 
     def _check_size(self, summary: Summary) -> None:

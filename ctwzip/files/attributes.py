@@ -33,6 +33,13 @@ def set_attribute(file: Handle, name: bytes, value: bytes) -> None:
     os.setxattr(file, name, value, follow_symlinks=isinstance(file, int))
 
 
+def has_acl(descriptor: int) -> bool:
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            return bool(os.getxattr(descriptor, ACCESS_ACL))
+    return False
+
+
 def remove_acl(file: Handle, name: bytes) -> None:
     """A new file inherits ACLs from its folder, and they may let in more people than its mode shows."""
     if sys.platform == "linux":

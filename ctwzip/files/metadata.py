@@ -6,7 +6,8 @@ import stat
 from collections.abc import Callable
 from typing import TypeAlias
 
-from ctwzip.files.attributes import ACCESS_ACL, remove_acl
+from ctwzip.files.attributes import ACCESS_ACL, has_acl, remove_acl
+from ctwzip.files.channel import Channel
 
 # Given the number of an output's group, it returns the permission bits that the output may have at most.
 Rights: TypeAlias = Callable[[int], int]
@@ -18,6 +19,11 @@ def current_umask() -> int:
     return umask
 
 
+def rights_of_a_copy(original: Channel) -> Rights | None:
+    """It gets no ACL, without which the same mode would let in other people."""
+    return (lambda group: 0o700) if has_acl(original.descriptor) else None
+
+
 def copy_metadata(
     descriptor: int, path: str, original: os.stat_result | None, rights: Rights | None = None
 ) -> None:
@@ -25,6 +31,7 @@ def copy_metadata(
     if original is None:
         mode = 0o666 & ~current_umask()
     else:
+        remove_acl(descriptor, ACCESS_ACL)
         mode = _copy_owner(descriptor, original)
         with contextlib.suppress(OSError):
             times = (original.st_atime_ns, original.st_mtime_ns)

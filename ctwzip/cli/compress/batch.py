@@ -13,6 +13,7 @@ from ctwzip.container.foreign import LONGEST_SIGNATURE, foreign_format, not_an_a
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal
 from ctwzip.files.inputs import STANDARD, remove_input, walk
+from ctwzip.files.metadata import rights_of_a_copy
 from ctwzip.files.outputs import NewFile, open_output
 
 
@@ -67,6 +68,7 @@ class Batch(Task):
             force=request.force,
             durable=removes or request.synchronous,
             metadata=source.status if source.is_regular and path != STANDARD else None,
+            rights=rights_of_a_copy(source) if source.is_regular else None,
         ) as target:
             self._check_terminal(target, operation.feedback)
             if self._compressing:

@@ -16,6 +16,7 @@ from ctwzip.files.attributes import ACCESS_ACL, read_attributes, remove_acl, set
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal, errors_naming
 from ctwzip.files.inputs import fingerprint
+from ctwzip.files.metadata import rights_of_a_copy
 from ctwzip.files.outputs import open_output
 from ctwzip.pipeline.summary import summarise
 from ctwzip.recovery.rewriting import rewrite
@@ -64,10 +65,7 @@ class RepairBatch(Batch):
         return outcome
 
     def _copy(self, file: Channel, path: str) -> contextlib.AbstractContextManager[Channel]:
-        """It gets no ACL, without which the same mode would let in other people."""
-        with errors_naming(file.name):
-            rights = (lambda group: 0o700) if ACCESS_ACL in read_attributes(file.descriptor) else None
-        force, status = self._request.force, file.status
+        force, status, rights = self._request.force, file.status, rights_of_a_copy(file)
         return open_output(
             path, [status], named=True, force=force, durable=False, metadata=status, rights=rights
         )

@@ -7,6 +7,7 @@ import threading
 import pytest
 
 import ctwzip
+from tests import tars
 from tests.archives import noise
 from tests.systems import posix
 
@@ -183,6 +184,20 @@ def test_metadata_survives_a_round_trip(run, book):
 
 
 @posix
+def test_an_output_lets_in_nobody_whom_an_acl_kept_out(run, book, tmp_path):
+    tars.set_attribute(book, tars.ACCESS_ACL, tars.acl(6, 0, 4, 0, 4))
+    run.out(book.name, "-o", "out")
+    assert (mode_of(book), mode_of(tmp_path / "out")) == (0o640, 0o600)
+
+
+def test_an_output_inherits_no_acl_that_its_input_lacks(run, book, tmp_path):
+    book.chmod(0o640)
+    tars.set_attribute(tmp_path, "system.posix_acl_default", tars.acl(7, 5, 5, 0, 5))
+    run.out(book.name, "-o", "out")
+    assert mode_of(tmp_path / "out") == 0o640
+    assert "system.posix_acl_access" not in os.listxattr(tmp_path / "out")
+
+
 def test_from_stdin_the_mode_follows_the_umask(run, book, tmp_path):
     book.chmod(0o400)
     with book.open("rb") as file:

@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -51,6 +53,14 @@ def test_only_the_command_line_imports_click():
         path for path in PACKAGE.rglob("*.py") if re.search(r"(import|from) click", path.read_text("utf-8"))
     ]
     assert {path.relative_to(PACKAGE).parts[0] for path in users} == {"cli"}
+
+
+def test_reading_an_archive_does_not_import_the_encoder(tmp_path):
+    (tmp_path / "a.ctw").write_bytes(ctwzip.compress(b"words " * 99))
+    hidden = "{'ctwzip.pipeline.encoder': None, 'ctwzip.policy.plan': None}"
+    script = f"import sys; sys.modules.update({hidden}); import ctwzip.cli; ctwzip.cli.main()"
+    command = [sys.executable, "-c", script, "-dc", tmp_path / "a.ctw"]
+    assert subprocess.check_output(command) == b"words " * 99
 
 
 def test_the_table_names_no_import_that_is_not_made():

@@ -21,13 +21,13 @@ from ctwzip.container.source import can_seek
 from ctwzip.dictionary import largest_primer
 from ctwzip.pipeline.cursor import Cursor
 from ctwzip.pipeline.decoder import NO_END
-from ctwzip.pipeline.encoder import Encoder
-from ctwzip.policy.plan import refuse_if_hopeless
 from ctwzip.recovery.source import Mender, MendingSource, warner
 from ctwzip.runtime.forking import notice_forks
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer, StrOrBytesPath
+
+    from ctwzip.pipeline.encoder import Encoder
 
     PathOrFile: TypeAlias = StrOrBytesPath | IO[bytes] | io.IOBase
 
@@ -62,6 +62,9 @@ class CTWFile(io.BufferedIOBase):
                 MendingSource(file, Mender(warner(self._file), settings.memlimit)), settings
             )
         else:
+            from ctwzip.pipeline.encoder import Encoder
+            from ctwzip.policy.plan import refuse_if_hopeless
+
             plan, settings = resolve_encoding(options)
             refuse_if_hopeless(plan, plan.block_size, largest_primer(settings.dictionary))
             path = self._open(filename, mode[0], "write")

@@ -13,7 +13,6 @@ from ctwzip.container.reader import Reader
 from ctwzip.container.source import Source
 from ctwzip.errors import CTWError, TruncatedError
 from ctwzip.pipeline.decoder import NO_END, Decoder
-from ctwzip.pipeline.encoder import Encoder
 from ctwzip.policy.levels import DEFAULT_LEVEL
 from ctwzip.runtime.forking import notice_forks
 
@@ -48,6 +47,8 @@ class Compressor(_Incremental):
     """
 
     def __init__(self, level: int | None = DEFAULT_LEVEL, **options: Unpack[TuningOptions]) -> None:
+        from ctwzip.pipeline.encoder import Encoder
+
         self._output: list[bytes] = []
         self._encoder = Encoder(*resolve_encoding({"level": level, **options}), self._output.append)
         self._flushed = False

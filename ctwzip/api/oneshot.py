@@ -16,7 +16,6 @@ from ctwzip.api.options import (
 from ctwzip.buffers import as_bytes
 from ctwzip.container.reader import Reader
 from ctwzip.pipeline.decoder import Decoder
-from ctwzip.pipeline.encoder import Encoder
 from ctwzip.policy.levels import DEFAULT_LEVEL
 from ctwzip.recovery.source import Mender, MendingSource, warner
 
@@ -41,6 +40,8 @@ def compress(
     The options of `decompress` apply too. Of those, only the dictionary changes the output, and a
     `memlimit` too low for the window, which narrows it.
     """
+    from ctwzip.pipeline.encoder import Encoder
+
     output = io.BytesIO()
     encoder = Encoder(*resolve_encoding({"level": level, **options}), output.write, items=items_of(data))
     encoder.write(as_bytes(data))

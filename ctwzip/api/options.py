@@ -12,13 +12,14 @@ from ctwzip.container.records import MAX_BLOCK_SIZE, MAX_WINDOW
 from ctwzip.dictionary import Dictionary, use_once
 from ctwzip.methods import MAX_DEPTH
 from ctwzip.policy.levels import DEFAULT_LEVEL, LEVELS, TEXTBOOK_DEPTH
-from ctwzip.policy.plan import Plan, Wishes, make_plan
 from ctwzip.runtime.settings import Settings
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from _typeshed import ReadableBuffer
+
+    from ctwzip.policy.plan import Plan
 
 MAX_THREADS = 1 << 12
 MODELS = ("default", "textbook")
@@ -56,6 +57,8 @@ def resolve_decoding(options: DecodeOptions) -> Settings:
 
 
 def resolve_encoding(options: EncodeOptions) -> tuple[Plan, Settings]:
+    from ctwzip.policy.plan import Wishes, make_plan
+
     _refuse_unknown(options, EncodeOptions.__optional_keys__)
     settings = _settings(options)
     model, depth = options.get("model"), _integer(options, "depth", 0, MAX_DEPTH)

@@ -1,8 +1,11 @@
 """What each action does with the bytes of one open input."""
 
+from __future__ import annotations
+
 import collections
 import contextlib
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from ctwzip.archive.watcher import PURPOSE, TarWatcher
 from ctwzip.cli.compress.feedback import Feedback
@@ -14,11 +17,12 @@ from ctwzip.errors import CorruptError, CTWError
 from ctwzip.files.channel import Channel
 from ctwzip.files.outputs import NewFile
 from ctwzip.pipeline.decoder import NO_END, too_much_output
-from ctwzip.pipeline.encoder import Encoder
 from ctwzip.pipeline.summary import Summary, summarise
-from ctwzip.policy.plan import Plan
 from ctwzip.recovery.source import MendingSource
 from ctwzip.runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from ctwzip.policy.plan import Plan
 
 _READ_SIZE = 1 << 20
 
@@ -33,6 +37,8 @@ def compress(
     pipe: Channel | None = None,
 ) -> str:
     """Write one stream, and return the line for -v. While `pipe` has no next chunk, coded blocks go out."""
+    from ctwzip.pipeline.encoder import Encoder
+
     verify = request.verify or request.removes
     encoder = Encoder(
         plan, settings, target.write, annex=TarWatcher(), verify=verify, progress=feedback.progress

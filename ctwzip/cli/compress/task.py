@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from ctwzip.api.options import resolve_encoding
+from ctwzip.api.options import DecodeOptions, resolve_decoding, resolve_encoding
 from ctwzip.cli.compress.feedback import Feedback
 from ctwzip.cli.compress.request import Request
 from ctwzip.cli.messages import FAILURES, explain, say
@@ -81,22 +81,28 @@ class Task(abc.ABC):
 
     def _prepare(self, stack: contextlib.ExitStack) -> None:
         request = self._request
-        self._plan, self._settings = resolve_encoding(
-            {
-                "level": EXTREME_LEVEL if request.extreme else request.level,
-                "model": request.model,
-                "depth": request.depth,
-                "block_size": request.block_size,
-                "memory": request.memory if self._compressing else None,
-                "dictionary": self._read_dictionary(),
-                "threads": request.threads,
-                "memlimit": request.memlimit or (None if self._compressing else self._limit_for_long()),
-                "independent": request.independent or None,
-                "long": request.long,
-                "recompress": request.recompress,
-                "recovery": request.recovery,
-            }
-        )
+        options: DecodeOptions = {
+            "dictionary": self._read_dictionary(),
+            "threads": request.threads,
+            "memlimit": request.memlimit or (None if self._compressing else self._limit_for_long()),
+        }
+        if request.action in ("compress", "repair"):
+            self._plan, self._settings = resolve_encoding(
+                {
+                    **options,
+                    "level": EXTREME_LEVEL if request.extreme else request.level,
+                    "model": request.model,
+                    "depth": request.depth,
+                    "block_size": request.block_size,
+                    "memory": request.memory,
+                    "independent": request.independent or None,
+                    "long": request.long,
+                    "recompress": request.recompress,
+                    "recovery": request.recovery,
+                }
+            )
+        else:
+            self._settings = resolve_decoding(options)
         if request.scheduler is not None and request.runs_models:
             from ctwzip.integrations.dask import connect
 

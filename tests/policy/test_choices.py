@@ -37,9 +37,16 @@ def build_log(size):
     return b"".join(b"%b %b.c\n" % (command, name) for name in names for command in commands)
 
 
+def frames(size):
+    """Like an MP3 file, it has the same head on each of its short frames."""
+    rng = random.Random(0)
+    return b"".join(b"\xff\xfb\x90\x64 head." + rng.randbytes(200) for _ in range(size // 210))
+
+
+@pytest.mark.parametrize("make", [media, frames])
 @pytest.mark.parametrize(("level", "method"), [(1, STORED), (6, STORED), (7, STRONG)])
-def test_media_is_stored_until_size_comes_first(short_is_long, level, method):
-    assert methods_of(media(SIZE), level) == [method]
+def test_media_is_stored_until_size_comes_first(short_is_long, make, level, method):
+    assert methods_of(make(SIZE), level) == [method]
 
 
 @pytest.mark.parametrize("options", [{}, {"memory": 200 * MIB}], ids=["with copies", "by the method alone"])

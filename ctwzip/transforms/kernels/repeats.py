@@ -9,7 +9,9 @@ from ctwzip.native.masks import comparison
 from ctwzip.native.memory import load_word
 from ctwzip.transforms.kernels.layout import NOISE_WINDOW
 
-GUESSED_ONE_IN = 40  # uniform bytes repeat their pair's last follower once in 256
+# Uniform bytes repeat their pair's last follower once in 256. Each percent of excess collisions that is
+# allowed allows for one such byte in so many: the frames of compressed sound all begin alike.
+GUESSED_ONE_IN = 600
 THOROUGH_ONE_IN = 8  # of the windows in long noise; in the others, only the bytes are counted
 SHORTEST_NOISE_COPY = 24
 ANCHOR_BITS, LONGEST_GAP = 4, 64
@@ -43,7 +45,7 @@ def has_no_pattern(window: Array, flat_percent: int, counts: Array, followers: A
     for byte in window:
         guessed += followers[np.uint16(pair)] == byte
         followers[np.uint16(pair)], pair = byte, pair << 8 | byte
-    return GUESSED_ONE_IN * guessed < len(window)
+    return GUESSED_ONE_IN * guessed < (flat_percent - 100) * len(window)
 
 
 @kernel

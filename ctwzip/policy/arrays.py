@@ -89,8 +89,10 @@ class Judge:
         if not (coarse := forms.fit_most(records, stretches[0].layout, exact.forms)):
             return exact
         sample = tuple(_sample(stretches, size))
-        options = exact, Array(coarse, exact.stretches, is_patched=True)
-        return min(options, key=lambda array: self._length(array._replace(stretches=sample)))
+        patched = Array(coarse, exact.stretches, is_patched=True)
+        without, with_patches = (self._length(each._replace(stretches=sample)) for each in (exact, patched))
+        # Odd values may crowd where the sample does not fall.
+        return patched if with_patches < CLEAR_WIN * without else exact
 
     def _length(self, array: Array) -> int:
         coded = self.coded[array] = codec.encode(array, self.data, self.progress)

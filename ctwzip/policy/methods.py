@@ -36,7 +36,7 @@ from ctwzip.transforms import words
 # Where a level names the first of these, a block is offered to each in turn.
 LADDERS = {
     EXTREME: (EXTREME, STRONG),
-    BEST: (BEST, LINES, STRONG),
+    BEST: (BEST, STRONG),
     LINES: (LINES, WORDS, DEFAULT),
     WORDS: (WORDS, DEFAULT),
 }
@@ -82,12 +82,14 @@ def encode(
     if may_sort and level in levels.LEAST_GAINS and _sorting_will_do(data, levels.LEAST_GAINS[level]):
         return sorting.encode(sorting.STRONGEST, data, progress) or as_stored(data)
     ladder = _ladder(recipe.method, data, level)
-    offers = (_offer(method, recipe, data, dictionary, progress, level) for method in ladder)
+    offers = (_offer(method, recipe.parameter, data, dictionary, progress, level) for method in ladder)
     encoded = next(filter(None, offers), None) or as_stored(data)
     if REDUNDANT_RATIO * len(encoded.payload) >= len(data):
         return encoded
     rivals = [Recipe(SORTING, sorting.STRONGEST)] * may_sort
     rivals += [Recipe(STRONG, recipe.parameter)] * (encoded.recipe.method == EXTREME and not dictionary)
+    if (recipe.method, encoded.recipe.method) == (BEST, STRONG) and not dictionary:
+        rivals += [Recipe(LINES, recipe.parameter)] * kinds.is_line_structured(data)
     others = (encode(rival, data, None, silenced(progress)) for rival in rivals)
     return min([encoded, *others], key=lambda each: len(each.payload))
 
@@ -100,14 +102,13 @@ def _ladder(method: int, data: bytes, level: int) -> Sequence[int]:
 
 def _offer(
     method: int,
-    recipe: Recipe,
+    parameter: int,
     data: bytes,
     dictionary: Dictionary | None,
     progress: Progress | None,
     level: int,
 ) -> Encoded | None:
     """Return None if the method is not worth its time on this data."""
-    parameter = recipe.parameter
     if method == SORTING:
         return sorting.encode(parameter, data, progress)
     if method in ENGINES:
@@ -116,7 +117,7 @@ def _offer(
         is_quick = level != levels.WITHOUT_NETWORKS
         return engine.encode_codes(parameter, len(data), codes, dictionary, progress, is_quick)
     if method == LINES and len(data) > engine.LARGEST_RECORD and kinds.is_line_structured(data):
-        wins = functools.partial(_lines_win, LADDERS[recipe.method][-1], level)
+        wins = functools.partial(_lines_win, level)
         return forest.encode(FORESTS[LINES], parameter, data, dictionary, progress, wins)
     if method == BEST:
         wins = functools.partial(_best_wins, level)
@@ -164,10 +165,10 @@ def _wins(passage: Passage, rival: int, part: bytes, percent: int, luck: int = 0
     return 100 * (forest.trial(passage, part) + luck) < percent * forest.later_half(length_of, part)
 
 
-def _lines_win(last_resort: int, level: int, passage: Passage, data: bytes) -> bool:
+def _lines_win(level: int, passage: Passage, data: bytes) -> bool:
     part = forest.trial_part(data, LONGEST_LINES_TRIAL)
     # A trial is too short to show what records of several lines, such as reads, gain from a whole block.
-    if last_resort == STRONG:
+    if level == levels.WITHOUT_NETWORKS:
         return passage.period > 1 or _wins(passage, STRONG, part, 100)
     percent = 100 if passage.period > 1 else LINES_PERCENT - levels.LEAST_GAINS.get(level, 1)
     return _wins(passage, WORDS, part, percent)

@@ -70,8 +70,8 @@ def main(
     """Print size, bits/byte, speed both ways and peak memory, per file and in total, as Markdown.
 
     SOURCE is calgary (the default), large, or any folder or file. The other benchmarks are startup, easy,
-    fast, long_files, threads, scaling, blocks, dictionary, cluster and theory_speed: see
-    `python run.py bench NAME --help`.
+    fast, long_files, photographs, recovery, threads, scaling, blocks, dictionary, cluster and theory_speed:
+    see `python run.py bench NAME --help`.
     """
     _check_outputs(json_path, plot_path)
     results = Results.load(load) if load else None

@@ -31,7 +31,6 @@ def copy_metadata(
     if original is None:
         mode = 0o666 & ~current_umask()
     else:
-        remove_acl(descriptor, ACCESS_ACL)
         mode = _copy_owner(descriptor, original)
         with contextlib.suppress(OSError):
             times = (original.st_atime_ns, original.st_mtime_ns)

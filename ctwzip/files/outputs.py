@@ -6,6 +6,7 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 
+from ctwzip.files.attributes import ACCESS_ACL, remove_acl
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal, errors_naming
 from ctwzip.files.inputs import STANDARD
@@ -95,6 +96,8 @@ def _new_file(
     path: str, force: bool, durable: bool, metadata: os.stat_result | None, rights: Rights | None
 ) -> Iterator[Channel]:
     with staged_file(path, force) as (temporary, file):
+        if metadata is not None:  # first, since the caller may give it an ACL of its own
+            remove_acl(file.descriptor, ACCESS_ACL)
         yield file
         with errors_naming(path):
             copy_metadata(file.descriptor, temporary, metadata, rights)

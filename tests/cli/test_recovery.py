@@ -87,6 +87,13 @@ def test_a_first_sector_from_another_archive_is_repaired(run, path, good, size, 
     assert path.read_bytes() == good
 
 
+def test_repair_keeps_an_acl(run, path, good):
+    path.write_bytes(flip(good, 1000))
+    set_attribute(path, ACCESS_ACL, rules := acl(6, 0, 4, 0, 4))
+    run("repair", "a.ctw")
+    assert (path.read_bytes(), os.getxattr(path, ACCESS_ACL)) == (good, rules)
+
+
 def test_a_repaired_copy_lets_in_nobody_whom_an_acl_kept_out(run, path, tmp_path):
     set_attribute(path, ACCESS_ACL, acl(6, 0, 4, 0, 4))
     assert mode_of(path) == 0o640

@@ -12,7 +12,7 @@ from ctwzip.cli.compress.batch import Batch
 from ctwzip.cli.compress.feedback import Feedback
 from ctwzip.cli.compress.request import Request
 from ctwzip.cli.parameters import PATH, examples
-from ctwzip.files.attributes import ACCESS_ACL, read_attributes, remove_acl, set_attribute
+from ctwzip.files.attributes import ACCESS_ACL, read_attributes, set_attribute
 from ctwzip.files.channel import Channel
 from ctwzip.files.errors import Refusal, errors_naming
 from ctwzip.files.inputs import fingerprint
@@ -77,7 +77,6 @@ class RepairBatch(Batch):
         with open_output(path, [], named=True, force=True, durable=True, metadata=file.status) as target:
             yield target
             with errors_naming(path):
-                remove_acl(target.descriptor, ACCESS_ACL)
                 for name, value in read_attributes(file.descriptor).items():
                     with contextlib.nullcontext() if name == ACCESS_ACL else contextlib.suppress(OSError):
                         set_attribute(target.descriptor, name, value)

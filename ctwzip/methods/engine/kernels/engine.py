@@ -107,7 +107,9 @@ def engine(lanes: int, match_count: int, selectors: int) -> Entry:
                 end_byte(work, substream, matches)
                 goal -= 1
             prefetch_slots(work, substream)
-            update(work, outcome, rounding_for(turns))  # last, to fill the wait for the next slots
+            if selectors and not tape.decoding:  # only now, while the next slots are on their way
+                coder, probability = mixed.encode(work, outcome, coder)
+            update(work, outcome, rounding_for(turns))
             likelihood = times(likelihood, probability)
         checkpoint.turns = turns
         return suspend(checkpoint, coder, likelihood, finish, tape.payload)

@@ -36,25 +36,27 @@ def mixer_of(work: Workspace) -> Mixer:
 
 
 @kernel
-def select_rows(work: Workspace, rows: Array, features: Array, matches: Array, seen: int, node: int) -> None:
-    """Choose the mixer's rows: by how many nodes are seen, the decision, each match, and some features."""
+def describe(
+    work: Workspace, decision: Struct, features: Array, matches: Array, node: int, cell: int
+) -> None:
+    """Note the matches' votes. Choose the mixer's rows by the decision, each match, and some features."""
     keys, first_feature = work.constants.selector_keys, FIRST_MATCH_SELECTOR + work.shape.matches
-    rows[0] = count_ones(seen & keys[0]) + 9 * count_ones(seen & keys[1])  # at most 8 and 27
+    decision.cell, rows = cell, decision.rows
     rows[1] = ROWS_PER_SELECTOR + node - ROOT
-    for selector in range(FIRST_MATCH_SELECTOR, first_feature):
-        rows[selector] = selector * ROWS_PER_SELECTOR + matches[selector - FIRST_MATCH_SELECTOR].grade
+    for number in range(work.shape.matches):
+        selector = FIRST_MATCH_SELECTOR + number
+        rows[selector] = selector * ROWS_PER_SELECTOR + matches[number].grade
+        decision.votes[number] = match.vote(matches[number])
     for selector in range(first_feature, work.shape.selectors):
         key = features[np.uint32(keys[2 * selector])] & keys[2 * selector + 1]
         rows[selector] = selector * ROWS_PER_SELECTOR + (key * 0x2F0B4A87 >> 24 & 255)
 
 
 @kernel
-def predict(
-    work: Workspace, decision: Struct, features: Array, matches: Array, node: int, cell: int
-) -> Floats:
-    """Return the probability of a one, and leave in `decision` what learning will need."""
-    contexts = contexts_of(work)
-    words = gather(work.state.table, work.state.slots, cell, work.like)
+def consult_trees(work: Workspace, decision: Struct) -> None:
+    """Work out the mixer's inputs and its first row, and keep what learning will need."""
+    contexts, keys = contexts_of(work), work.constants.selector_keys
+    words = gather(work.state.table, work.state.slots, decision.cell, work.like)
     nodes = unpack(words, PACKING)
     weighted = weigh_depths(nodes, contexts.has_child, rates_of_all(work, work.like))
     # Each lane has a map from a node's latest bits to what has followed such bits.
@@ -64,34 +66,62 @@ def predict(
     # A bias and the matches' votes replace inputs that add little: those of the shallowest nodes.
     inputs = with_lane(join(stretch(weighted), stretch(recalled)), work.shape.lanes, 1)
     for number in range(work.shape.matches):
-        inputs = with_lane(inputs, 1 + number, match.vote(matches[number]))
-    select_rows(work, decision.rows, features, matches, lane_bits(words), node)
+        inputs = with_lane(inputs, 1 + number, decision.votes[number])
+    seen = lane_bits(words)
+    decision.rows[0] = count_ones(seen & keys[0]) + 9 * count_ones(seen & keys[1])  # at most 8 and 27
 
     store(decision.words, 0, words)
     store(decision.weighted, 0, weighted)
     store(decision.recalled, 0, recalled)
     store(decision.inputs, 0, inputs)
-    return mix(mixer_of(work), decision.rows, inputs)
+
+
+@kernel
+def inputs_of(work: Workspace, decision: Struct) -> Floats:
+    return load(decision.inputs, 0, join(work.like, work.like))
+
+
+@kernel
+def predict(work: Workspace, decision: Struct) -> None:
+    decision.prediction = mix(mixer_of(work), decision.rows, inputs_of(work, decision))
 
 
 @kernel
 def decide(work: Workspace, substream: Struct, matches: Array, coder: Coder) -> tuple[Coder, float, int]:
-    """Return the coder, the decisions' probability, and their number."""
+    """Return the coder, the decisions' probability, and their number. An encoder only notes them."""
     node, path, cell, count, probability = substream.node, substream.path, 1, 0, 1.0
     while True:
         decision = work.state.decisions[np.uint64(count)]
-        prediction = predict(work, decision, substream.features, matches, node, cell)
-        coder, bit = code_decision(work, coder, prediction, path)
+        describe(work, decision, substream.features, matches, node, cell)
+        bit = path & 1
         if work.tape.decoding:
+            consult_trees(work, decision)
+            predict(work, decision)
+            coder, bit = code_decision(work, coder, decision.prediction, path)
             bit = branch_on(bit)
-        decision.cell, decision.bit, decision.prediction = cell, bit, prediction
-        probability, count = probability * chance(prediction, bit), count + 1
+            probability *= chance(decision.prediction, bit)
+        decision.bit, count = bit, count + 1
         for number in range(work.shape.matches):
             match.follow(matches[number], bit)
         node, path, cell = step_down(work, node, path, bit)
         if cell == 1:
             substream.node, substream.path = node, path
             return coder, probability, count
+
+
+@kernel
+def encode(work: Workspace, count: int, coder: Coder) -> tuple[Coder, float]:
+    """Code the noted decisions. None needs another's result, so the CPU overlaps them in short loops."""
+    decisions, probability = work.state.decisions, 1.0
+    for number in range(count):
+        consult_trees(work, decisions[number])
+    for number in range(count):
+        predict(work, decisions[number])
+    for number in range(count):
+        decision = decisions[number]
+        coder, bit = code_decision(work, coder, decision.prediction, decision.bit)
+        probability *= chance(decision.prediction, bit)
+    return coder, probability
 
 
 @kernel
@@ -119,6 +149,4 @@ def update(work: Workspace, count: int, rounding: Floats) -> None:
         if abs(error) >= work.constants.negligible[0]:
             update_nodes(work, decision, rounding)
         if abs(error) >= work.constants.negligible[1]:
-            descend(
-                mixer_of(work), decision.rows, load(decision.inputs, 0, join(work.like, work.like)), error
-            )
+            descend(mixer_of(work), decision.rows, inputs_of(work, decision), error)

@@ -32,6 +32,7 @@ DECISIONS = structs(
     words=LANE_INTS,
     map_places=LANE_INTS,
     rows=(np.int32, layout.MAX_SELECTORS),
+    votes=(np.float32, layout.MAX_MATCHES),
     cell=np.int64,
     bit=np.int64,
     prediction=np.float32,

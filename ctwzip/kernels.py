@@ -57,8 +57,11 @@ FIT_FORM = _set.add(f"{_ARRAYS}.ranges", "fitter")
 MEND_ITEMS = _set.add(f"{_ARRAYS}.misfits", "mender")
 ROW_MISSES = _set.add(f"{_ARRAYS}.survey", "row_misses")
 
-_set = _for("the high levels and for tables")
-CODE_FOREST = _set.add("ctwzip.methods.forest.kernels.loop", "loop")
+_set = _for("the high levels")
+CODE_FOREST = [
+    kernels.add("ctwzip.methods.forest.kernels.loop", "loop", is_lean)
+    for is_lean, kernels in enumerate((_set, _for("tables and logs")))
+]
 WIDEN_NETWORK = _set.add("ctwzip.methods.forest.kernels.network", "widener")
 
 _set = _for("sorting")

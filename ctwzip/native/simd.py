@@ -261,6 +261,19 @@ def with_lane(_: Any, vector: Any, lane: Any, value: Any) -> Any:
 
 
 @intrinsic
+def replaced(_: Any, vector: Any, lane: Any, value: Any) -> Any:
+    """The same for a lane that is no constant, which `with_lane` would reach by way of memory."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        numbers = Lanes(types.int32, vector.width)
+        wanted = spread(context, builder, args[1], types.int64, numbers)
+        is_wanted = builder.icmp_signed("==", wanted, numbers.llvm(list(range(vector.width))))
+        return builder.select(is_wanted, spread(context, builder, args[2], vector.scalar, vector), args[0])
+
+    return vector(vector, types.int64, vector.scalar), emit
+
+
+@intrinsic
 def ints_at(_: Any, data: Any, position: Any) -> Any:
     """Read the 64 bytes at any position as 16 lanes."""
     kind = Lanes(types.int32, 16)

@@ -58,6 +58,9 @@ class Model:
         )
         self.inputs = GROUP * (layout.INPUTS_PER_LANE * self.shape.groups + 1)
         experts = [expert.split() for expert in spec["experts"]]
+        terms = " ".join([*spec["contexts"], *(term for term, _ in experts)]).split()
+        features = {term.partition(":")[0] for term in terms}
+        self.is_lean = self.shape == layout.LEAN_SHAPE and features <= layout.LEAN_FEATURES
         contexts = _context_rows(spec["contexts"], spec["salt"]) + _context_rows(spec["embeddings"], 1)
         self.constants = Constants(
             shape=Buffer.of("q", self.shape),

@@ -42,7 +42,9 @@ def advance(
 
     def step(start: int, end: int) -> int:
         finish = end == left and not tape.decoding
-        return CODE_FOREST(end - start, finish, tape, chosen.constants, decisions, memory, weights)
+        return CODE_FOREST[chosen.is_lean](
+            end - start, finish, tape, chosen.constants, decisions, memory, weights
+        )
 
     return run_in_chunks(step, passage.length or left, CHUNK, progress)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ctwzip.methods.forest.kernels.layout import CELLS, FEATURES, NESTING, RECALL_BITS
+from ctwzip.methods.forest.kernels.layout import CELLS, FEATURES, NESTING, RECALL_BITS, Memory
 from ctwzip.modelling.features import (
     CLOSING,
     COLUMN,
@@ -169,23 +169,21 @@ def follow(recall: Array, use: int, key: int, byte: int, next_key: int) -> int:
 
 
 @kernel
-def note(
-    place: Struct, past: Array, followers: Array, recall: Array, rows: tuple[int, int], byte: int
-) -> None:
+def note(place: Struct, past: Array, memory: Memory, rows: tuple[int, int], byte: int, is_lean: bool) -> None:
     """Update all but the bytes and the guess. `rows` is the record length and the period."""
-    features = place.features
+    features, recall = place.features, memory.recall
     word, recent = features[WORD], features[RECENT]
-    if is_letter(features[KINDS] & 15) & (not is_letter(KIND_OF[byte])):
+    if not is_lean and is_letter(features[KINDS] & 15) & (not is_letter(KIND_OF[byte])):
         end_word(features, place.letters, recall)
     note_text(features, byte)
     note_rows(place, past, rows[0], byte)
-    note_followers(features, followers, byte)
-    features[TRIPLE_FOLLOWERS] = (
-        follow(recall, 0, recent >> 8 & 0xFFFFFF, byte, recent & 0xFFFFFF) << 8 | byte
-    )
-    features[WORD_FOLLOWERS] = follow(recall, 1, word, byte, features[WORD])
-    note_prose(place, byte)
-    note_code(place, byte)
+    if not is_lean:
+        note_followers(features, memory.followers, byte)
+        triple = follow(recall, 0, recent >> 8 & 0xFFFFFF, byte, recent & 0xFFFFFF)
+        features[TRIPLE_FOLLOWERS] = triple << 8 | byte
+        features[WORD_FOLLOWERS] = follow(recall, 1, word, byte, features[WORD])
+        note_prose(place, byte)
+        note_code(place, byte)
     note_lines(place, byte)
     note_cells(place, past, rows[1], byte)
     if byte != 10:  # these two bits tell A, C, G and T apart

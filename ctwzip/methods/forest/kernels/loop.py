@@ -8,7 +8,17 @@ from ctwzip.coding.binary import CERTAIN, code_bit
 from ctwzip.coding.checkpoint import CHECKPOINTS, resume, suspend, times
 from ctwzip.methods.forest.kernels import experts, layout, network, trees
 from ctwzip.methods.forest.kernels.features import note
-from ctwzip.methods.forest.kernels.layout import GRADES, GROUP, Constants, Memory, Mixer, Network, Tape
+from ctwzip.methods.forest.kernels.layout import (
+    GRADES,
+    GROUP,
+    LEAN_SHAPE,
+    Constants,
+    Memory,
+    Mixer,
+    Network,
+    Shape,
+    Tape,
+)
 from ctwzip.methods.forest.kernels.structs import PLACES, RATES, SCRATCHES, SHAPES
 from ctwzip.modelling import match
 from ctwzip.modelling.features import GUESS, OLDER, OLDEST, RECENT, note_bytes
@@ -17,21 +27,21 @@ from ctwzip.modelling.mixer import squash
 from ctwzip.modelling.packing import rounding_for
 from ctwzip.native.bits import count_ones
 from ctwzip.native.jit import BYTES, FLOATS, INTS, LONGS, NUMBER, Array, Entry, Struct, group, kernel
-from ctwzip.native.simd import Floats, lane_bits, load, zeros
+from ctwzip.native.simd import Floats, lane_bits, load, replaced, to_floats, with_lane, zeros
 
 LEAN_SCALE = np.float32(3)
 
 
 @kernel
-def ask_matches(matches: Array, count: int, trust: Array, inputs: Array) -> int:
-    """Give the mixer each match's vote, bare and times its trust. Return the votes, as digits in base 3."""
+def ask_matches(matches: Array, count: int, trust: Array, inputs: Floats) -> tuple[Floats, int]:
+    """Put each match's vote in `inputs`, bare and times its trust. Return the votes too, in base 3."""
     votes = 0
     for number in range(count):
         vote, trusted = match.vote(matches[number]), trust[np.uint64(GRADES * number + matches[number].grade)]
-        inputs[layout.FIRST_MATCH_INPUT + 2 * number] = vote
-        inputs[layout.FIRST_MATCH_INPUT + 2 * number + 1] = np.float32(vote >> 1) * trusted
+        inputs = replaced(inputs, layout.FIRST_MATCH_INPUT + 2 * number, vote)
+        inputs = replaced(inputs, layout.FIRST_MATCH_INPUT + 2 * number + 1, np.float32(vote >> 1) * trusted)
         votes = 3 * votes + (vote >> 1) + 1
-    return votes
+    return inputs, votes
 
 
 @kernel
@@ -44,10 +54,10 @@ def update_trust(matches: Array, count: int, trust: Array, rate: Floats, logisti
 class Work(NamedTuple):
     """All that the steps of the loop share."""
 
-    shape: Struct
+    is_lean: bool
+    shape: Shape
     rates: Struct
     scratch: Struct
-    last_inputs: Array  # the mixer's last group
     first_expert: int  # among the contexts
     tape: Tape
     constants: Constants
@@ -61,7 +71,9 @@ class Work(NamedTuple):
 def prefetch_byte(work: Work) -> None:
     shape, scratch = work.shape, work.scratch
     trees.hash_contexts(scratch, work.constants.contexts, work.memory.place[0].features)
-    trees.prefetch_slots(scratch, shape.groups, work.memory.table, 0)
+    trees.locate_slots(scratch, shape.groups, work.memory.table, 0)
+    if work.tape.decoding:
+        trees.prefetch_slots(work.memory.table, scratch.places, shape.groups)
     network.prefetch_embeddings(work.net, scratch, GROUP * shape.groups, shape.embeddings)
     experts.prefetch_rows(work.mixer, scratch, shape, work.constants.cues, work.first_expert)
 
@@ -82,8 +94,8 @@ def start_byte(work: Work) -> int:
 
 
 @kernel
-def predict(work: Work, node: int, cell: int, depth: int) -> tuple[Floats, Floats, Floats]:
-    """Return the probability of a one, the base's logit, and the network's own probability."""
+def predict(work: Work, node: int, cell: int, depth: int) -> tuple[Floats, ...]:
+    """Return the probability of a one, the base's logit, the network's probability, and the last inputs."""
     shape, scratch, cues, logistic = work.shape, work.scratch, work.scratch.cues, work.constants.logistic
     if cell == 1:
         trees.find_slots(scratch, shape.groups, work.memory.table)
@@ -93,28 +105,28 @@ def predict(work: Work, node: int, cell: int, depth: int) -> tuple[Floats, Float
     if shape.embeddings:
         opinion = experts.limited(network.logit(work.net, scratch, node - ROOT))
     expected = squash(opinion, logistic)
-    work.last_inputs[layout.NETWORK_LOGIT] = opinion
-    work.last_inputs[layout.NETWORK_LEAN] = (expected - experts.HALF) * LEAN_SCALE
+    last = with_lane(with_lane(to_floats(zeros(GROUP)), layout.BIAS, 1), layout.NETWORK_LOGIT, opinion)
+    last = with_lane(last, layout.NETWORK_LEAN, (expected - experts.HALF) * LEAN_SCALE)
     cues[experts.NODE], cues[experts.DEPTH] = node - ROOT, depth
     cues[experts.NETWORK] = experts.as_cue(opinion)
     cues[experts.SEEN] = count_ones(lane_bits(load(scratch.words, 0, zeros(GROUP))) & shape.counted_lanes)
-    cues[experts.VOTES] = ask_matches(work.memory.matches, shape.matches, work.mixer.trust, work.last_inputs)
-    base, logit = experts.mix(work.mixer, scratch, shape, work.constants.cues, work.first_expert)
-    return squash(logit, logistic), base, expected
+    last, cues[experts.VOTES] = ask_matches(work.memory.matches, shape.matches, work.mixer.trust, last)
+    base, logit = experts.mix(work.mixer, scratch, shape, work.constants.cues, work.first_expert, last)
+    return squash(logit, logistic), base, expected, last
 
 
 @kernel
 def learn(work: Work, node: int, cell: int, bit: int, forecast: tuple[Floats, ...], turns: int) -> Floats:
     """Return how much the decision surprised the network."""
     shape, scratch, rates, logistic = work.shape, work.scratch, work.rates, work.constants.logistic
-    (prediction, base, expected), outcome, blame = forecast, np.float32(bit), np.float32(0)
+    (prediction, base, expected, last), outcome, blame = forecast, np.float32(bit), np.float32(0)
     error, base_error = outcome - prediction, outcome - squash(base, logistic)
     if abs(error) >= rates.negligible_to_nodes:
         lesson = outcome, prediction, base_error, rounding_for(turns)
         for number in range(shape.groups):
             trees.update(scratch, number, rates, work.memory.table, cell, lesson)
     if abs(error) >= rates.negligible_to_weights:
-        experts.update(work.mixer, scratch, shape, rates, logistic, (outcome, base, base_error, error))
+        experts.update(work.mixer, scratch, shape, rates, logistic, (last, outcome, base, base_error, error))
         update_trust(work.memory.matches, shape.matches, work.mixer.trust, rates.trust_rate, logistic, bit)
         if shape.embeddings:
             own = outcome - expected
@@ -139,7 +151,17 @@ def end_byte(work: Work, byte: int) -> None:
         match.advance(each, tape.past, byte)
         guess |= match.summary(each, tape.past) << 16 * number
     features[GUESS] = guess
-    note(place, tape.past, memory.followers, memory.recall, (tape.record_length, tape.period), byte)
+    note(place, tape.past, memory, (tape.record_length, tape.period), byte, work.is_lean)
+
+
+@kernel
+def look_ahead(work: Work) -> None:
+    """An encoder knows the byte, so it can end it early, and fetch the next one's slots meanwhile."""
+    place, tape, table = work.memory.place[0], work.tape, work.memory.table
+    end_byte(work, int(np.int64(tape.source[np.uint64(place.position - tape.start)])))
+    trees.prefetch_first_slots(
+        work.scratch, work.shape.groups, work.constants.contexts, place.features, table
+    )
 
 
 @kernel
@@ -149,8 +171,6 @@ def run(work: Work, goal: int, finish: bool) -> int:
     Fetching a byte's slots and embeddings takes long, so the network learns from the byte before meanwhile.
     """
     tape, tree, checkpoint = work.tape, work.tree, work.memory.checkpoint[0]
-    for index in range(GROUP):
-        work.last_inputs[index] = index == layout.BIAS
     coder, likelihood = resume(checkpoint, tape.decoding, tape.payload)
     turns, surprise = checkpoint.turns, np.float32(0)
     while True:
@@ -161,6 +181,8 @@ def run(work: Work, goal: int, finish: bool) -> int:
             checkpoint.turns = turns
             return suspend(checkpoint, coder, likelihood, finish, tape.payload)
         path, node, cell, depth, surprise = start_byte(work), ROOT, 1, 0, np.float32(0)
+        if not tape.decoding:
+            look_ahead(work)
         while node >= ROOT:
             forecast = predict(work, node, cell, depth)
             probability = int(forecast[0] * np.float32(CERTAIN))
@@ -169,32 +191,37 @@ def run(work: Work, goal: int, finish: bool) -> int:
             likelihood = times(likelihood, float(abs(np.float32(1 - bit) - forecast[0])))
             if child >= ROOT and tree.cells[np.uint64(child)] == 1:
                 slot_number = tree.slots[np.uint64(child)]
-                trees.prefetch_slots(work.scratch, work.shape.groups, work.memory.table, slot_number)
+                trees.locate_slots(work.scratch, work.shape.groups, work.memory.table, slot_number)
+                trees.prefetch_slots(work.memory.table, work.scratch.places, work.shape.groups)
             surprise += learn(work, node, cell, bit, forecast, turns)
             node, cell, path, depth = child, tree.cells[np.uint64(child)], path >> 1, depth + 1
-        end_byte(work, node)
+        if tape.decoding:
+            end_byte(work, node)
         goal -= 1
 
 
-@kernel
-def enter(
-    goal: int,
-    finish: bool,
-    tape: Tape,
-    constants: Constants,
-    tree: Tree,
-    memory: Memory,
-    mixer: Mixer,
-    net: Network,
-) -> int:
-    shape, scratch = constants.shape[0], memory.scratch[0]
-    last_inputs = scratch.inputs[np.uint64(layout.INPUTS_PER_LANE * GROUP * shape.groups) :]
-    first_expert = len(constants.contexts) // trees.CONTEXT_ROWS - GROUP
-    parts = tape, constants, tree, memory, mixer, net
-    return run(Work(shape, constants.rates[0], scratch, last_inputs, first_expert, *parts), goal, finish)
+def loop(is_lean: int) -> Entry:
+    @kernel
+    def enter(
+        goal: int,
+        finish: bool,
+        tape: Tape,
+        constants: Constants,
+        tree: Tree,
+        memory: Memory,
+        mixer: Mixer,
+        net: Network,
+    ) -> int:
+        own, scratch = constants.shape[0], memory.scratch[0]
+        shape = (
+            LEAN_SHAPE
+            if is_lean
+            else Shape(own.groups, own.embeddings, own.experts, own.matches, own.counted_lanes)
+        )
+        first_expert = GROUP if is_lean else len(constants.contexts) // trees.CONTEXT_ROWS - GROUP
+        parts = tape, constants, tree, memory, mixer, net
+        return run(Work(is_lean != 0, shape, constants.rates[0], scratch, first_expert, *parts), goal, finish)
 
-
-def loop() -> Entry:
     arguments = (
         Tape(NUMBER, NUMBER, NUMBER, NUMBER, BYTES, BYTES, BYTES),
         Constants(SHAPES, RATES, INTS, INTS, INTS, FLOATS),

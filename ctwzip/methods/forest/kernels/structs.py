@@ -29,11 +29,12 @@ SCRATCHES = structs(
     layout.SCRATCH_BYTES,
     hashes=(np.int32, MAX_LANES + MAX_EMBEDDINGS + GROUP),
     places=(np.int32, MAX_LANES),
+    ahead=(np.int32, GROUP),
     checks=(np.int32, MAX_LANES),
     slots=(np.int32, MAX_LANES),
     words=(np.int32, MAX_LANES),
     weighted=(np.float32, MAX_LANES),
-    inputs=(np.float32, layout.INPUTS_PER_LANE * MAX_LANES + GROUP),
+    inputs=(np.float32, layout.INPUTS_PER_LANE * MAX_LANES),
     expert_rows=(np.int32, GROUP),
     opinions=(np.float32, GROUP),  # the final mixer's inputs
     embedding_rows=(np.int32, MAX_EMBEDDINGS),

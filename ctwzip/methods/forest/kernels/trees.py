@@ -11,6 +11,7 @@ from ctwzip.modelling.slots import find_slot, hash_terms, locate
 from ctwzip.native.jit import Array, Struct, kernel, prefetch
 from ctwzip.native.simd import (
     Floats,
+    Ints,
     gather,
     least,
     load,
@@ -41,26 +42,41 @@ def contexts_of(rows: Array, group: int) -> Contexts:
 
 
 @kernel
-def hash_contexts(scratch: Struct, contexts: Array, features: Array) -> None:
-    """Hash every context of the model: those of the network and of the experts too."""
-    for group in range(len(contexts) // (CONTEXT_ROWS * GROUP)):
-        names = contexts[np.uint64(CONTEXT_ROWS * GROUP * group) :]
-        store(
-            scratch.hashes,
-            group,
-            hash_terms(gather(features, names, 0, zeros(GROUP)), contexts_of(contexts, group)),
-        )
+def hashes_of(contexts: Array, group: int, features: Array) -> Ints:
+    names = contexts[np.uint64(CONTEXT_ROWS * GROUP * group) :]
+    return hash_terms(gather(features, names, 0, zeros(GROUP)), contexts_of(contexts, group))
 
 
 @kernel
-def prefetch_slots(scratch: Struct, groups: int, table: Array, slot_number: int) -> None:
+def hash_contexts(scratch: Struct, contexts: Array, features: Array) -> None:
+    """Hash every context of the model: those of the network and of the experts too."""
+    for group in range(len(contexts) // (CONTEXT_ROWS * GROUP)):
+        store(scratch.hashes, group, hashes_of(contexts, group, features))
+
+
+@kernel
+def locate_slots(scratch: Struct, groups: int, table: Array, slot_number: int) -> None:
     for group in range(groups):
         places, checks = locate(table, load(scratch.hashes, group, zeros(GROUP)), slot_number)
         store(scratch.places, group, places)
         store(scratch.checks, group, checks)
+
+
+@kernel
+def prefetch_slots(table: Array, places: Array, groups: int) -> None:
     for lane in range(GROUP * groups):
-        prefetch(table, scratch.places[lane])
-        prefetch(table, scratch.places[lane] ^ SLOT_WORDS)
+        prefetch(table, places[lane])
+        prefetch(table, places[lane] ^ SLOT_WORDS)
+
+
+@kernel
+def prefetch_first_slots(
+    scratch: Struct, groups: int, contexts: Array, features: Array, table: Array
+) -> None:
+    """Start to fetch the first slots of the byte that will have these features."""
+    for group in range(groups):
+        store(scratch.ahead, 0, locate(table, hashes_of(contexts, group, features), 0)[0])
+        prefetch_slots(table, scratch.ahead, 1)
 
 
 @kernel

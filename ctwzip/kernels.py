@@ -72,7 +72,10 @@ READ_COLUMN, UNDO_COLUMN = (
 )
 EASE = _set.add("ctwzip.policy.kernels.ease", "ease")
 TRANSLATE = _set.add(f"{_SORTING}.alphabet", "translator")
-CODE_LINKED_COLUMN = _for("levels 2 and 3").add(f"{_SORTING}.linked", "linked")
+CODE_LINKED_COLUMN = {
+    units: _for(purpose).add(f"{_SORTING}.linked", "linked", units)
+    for units, purpose in {8: "levels 2 and 3", 32: "sorting at strengths 2 and 3"}.items()
+}
 
 _set = _for("deflate streams")
 CORRECT = _set.add(f"{_DEFLATE}.corrector", "corrector")

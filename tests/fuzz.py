@@ -37,7 +37,7 @@ from tests import (
 )
 from tests.archives import assemble, coded_blocks, noise, reframe, source_of, split, text
 
-# The first level of each method, every strength of sorting, and some depths of the textbook model.
+# The first level of each method, every level that sorts, and some depths of the textbook model.
 SUBJECTS = {
     **{
         f"level {number}": {"level": number}
@@ -52,7 +52,7 @@ OPTIONS = {"dictionary": DICTIONARY, "memlimit": 96 << 20, "threads": 1}
 INPUTS = [
     text(700),
     text(3000, seed=2) * 3,
-    text(9000, seed=3),  # long enough for strengths 2 and 3 of sorting
+    text(9000, seed=3),  # long enough for the strengths of sorting above 1
     bytes(random.Random(0).choices(range(256), [2000] + [1] * 255, k=40_000)),
     bytes(5000),
     inputs.english(600),
@@ -121,7 +121,7 @@ def mutate_block(archive, rng):
             case 0:
                 coding = coding._replace(method=rng.randrange(len(methods.HOMES) + 1))
             case 1:
-                coding = coding._replace(parameter=rng.randrange(rng.choice([4, 26, 66, 256])))
+                coding = coding._replace(parameter=rng.randrange(rng.choice([6, 26, 66, 256])))
             case 2:
                 size = rng.choice(
                     [0, 1, coding.size - 1, coding.size + 1, rng.randrange(4 * coding.size + 9)]

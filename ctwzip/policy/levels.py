@@ -14,8 +14,8 @@ class Level(NamedTuple):
 
 LEVELS = {
     1: Level(Recipe(SORTING, 1), 16 * MIB),
-    2: Level(Recipe(SORTING, 2), 16 * MIB),
-    3: Level(Recipe(SORTING, 3), 16 * MIB),
+    2: Level(Recipe(SORTING, 4), 16 * MIB),
+    3: Level(Recipe(SORTING, 5), 16 * MIB),
     4: Level(Recipe(LINES, 26), 16 * MIB),
     5: Level(Recipe(LINES, 27), 16 * MIB),
     6: Level(Recipe(LINES, 27), 16 * MIB),
@@ -29,7 +29,7 @@ FIRST_THOROUGH_LEVEL = 4  # from here up, deflate streams are opened and arrays 
 
 # The levels that share a method differ in what they give up for speed. They do so in long blocks only.
 SHORTEST_HURRIED = MIB
-LEAST_GAINS = {4: 12, 5: 4, 6: 1}  # percent: a block is sorted unless a model promises to save so much more
+LEAST_GAINS = {4: 20, 5: 10, 6: 1}  # percent: a block is sorted unless a model promises to save so much more
 WITHOUT_NETWORKS, WITHOUT_BINARY_NETWORK = 7, 8
 
 # The shortest copy of bytes that the model has seen, below that level and from it. Less is cheaper modelled.

@@ -17,7 +17,7 @@ from ctwzip.layers.jpeg.picture import parse
 from ctwzip.layers.jpeg.proving import restorable
 from ctwzip.layers.unwrapping import marks
 from ctwzip.recovery.protector import Protector
-from tests import copies, numeric, photographs, spelt
+from tests import copies, numeric, photographs, sorted_blocks, spelt
 from tests.archives import assemble, coded_blocks, noise, text
 from tests.deflated import animation, filtered_rows, flushed, gzipped, png
 from tests.golden.check import dictionary_of
@@ -130,7 +130,16 @@ def of_recovery():
     yield "recovery-groups", content + b"abc", b"".join(pieces)
 
 
-GOOD = [of_recovery, of_arrays, of_copies, of_unwrapping, of_all_layers, of_photographs]
+def of_sorting():
+    for level, strength in {2: 4, 3: 5}.items():
+        for kind in ("program", "pieces"):
+            content = sorted_blocks.KINDS[kind]()
+            archive = ctwzip.compress(content, level)
+            assert coded_blocks(archive)[0][0].parameter == strength
+            yield f"sorting-{strength}-{kind}", content, archive
+
+
+GOOD = [of_sorting, of_recovery, of_arrays, of_copies, of_unwrapping, of_all_layers, of_photographs]
 
 
 def refused():

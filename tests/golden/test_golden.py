@@ -15,6 +15,7 @@ from ctwzip.methods.engine import model, profile
 from ctwzip.methods.forest import schedule
 from ctwzip.methods.forest.method import METHODS as FORESTS
 from ctwzip.methods.forest.model import FAMILIES
+from ctwzip.methods.sorting.column import STRENGTHS
 from ctwzip.methods.words import method as words
 from tests.archives import coded_blocks, layers_of
 from tests.golden import check, writing
@@ -66,6 +67,7 @@ def test_the_archives_cover_every_method_model_and_flag():
         block for name in check.names("good") for block in coded_blocks((check.FOLDER / name).read_bytes())
     ]
     assert {coding.method for coding, _ in blocks} == set(methods.HOMES)
+    assert {coding.parameter for coding, _ in blocks if coding.method == methods.SORTING} >= set(STRENGTHS)
     for method in ENGINE_METHODS:
         ours = [
             (coding, *profile.read(FieldReader(payload)))

@@ -12,12 +12,13 @@ from ctwzip import methods
 from ctwzip.methods.sorting import column, method
 from ctwzip.policy import sorting as policy
 from ctwzip.policy.methods import encode
+from ctwzip.transforms.histogram import histogram
 from ctwzip.transforms.repeats import Division
 from tests import inputs, sorted_blocks
 from tests.archives import decode, noise, text
 from tests.reference import sorting as reference
 
-each_strength = pytest.mark.parametrize("strength", [1, 2, 3])
+each_strength = pytest.mark.parametrize("strength", column.STRENGTHS)
 
 
 def coded(data, strength, progress=None):
@@ -50,6 +51,8 @@ def test_short_blocks_and_odd_alphabets(strength, monkeypatch):
         ("program", 3, method.CALLS),
         ("pieces", 2, method.PIECES | method.REORDERED),
         ("pieces", 3, method.PIECES | method.REORDERED),
+        ("program", 4, method.CALLS),
+        ("program", 5, method.CALLS),
         ("long-runs", 1, 0),
     ],
 )
@@ -71,14 +74,28 @@ def test_runs_longer_than_a_chunk(strength, monkeypatch):
         assert reference.decode(strength, encoded.payload, len(data)) == data
 
 
-def test_each_strength_is_smaller_than_the_last():
+@pytest.mark.parametrize("strengths", [(1, 2, 3), (1, 4, 5)])
+def test_each_strength_is_smaller_than_the_last(strengths):
     data = Path(ctwzip.__file__).parents[1].joinpath("docs", "theory.md").read_bytes()
-    first, second, third = (len(coded(data, strength).payload) for strength in (1, 2, 3))
+    first, second, third = (len(coded(data, strength).payload) for strength in strengths)
     assert first > second > third
 
 
+def test_a_stretch_that_recurs_in_the_column_costs_less_the_second_time():
+    rng = random.Random(0)
+    once = rng.randbytes(8000)
+    twice, unlike = (column.with_margins(16_000) for _ in range(2))
+    twice.view[:], unlike.view[:] = once * 2, once + rng.randbytes(8000)
+
+    def length(rows):
+        counts = histogram(rows)
+        return column.Coding(5, False, rows, b"", column.most_frequent(counts), counts).step(0, len(rows))
+
+    assert length(twice) < 0.9 * length(unlike)
+
+
 def test_a_small_block_goes_without_counts():
-    assert coded(text(2000), 3) == coded(text(2000), 1)
+    assert coded(text(2000), 5) == coded(text(2000), 1)
 
 
 @each_strength
@@ -133,5 +150,6 @@ def test_any_code_gives_an_error_or_a_block(strength):
             assert len(decode(recipe, spoilt, len(data))) == len(data)
 
 
-def test_the_networks_are_as_released():
-    assert hashlib.sha256(column.first_weights()).hexdigest()[:16] == "c8cbc252242828c3"
+@pytest.mark.parametrize(("units", "digest"), [(32, "c8cbc252242828c3"), (8, "e987a26befdd958c")])
+def test_the_networks_are_as_released(units, digest):
+    assert hashlib.sha256(column.first_weights(units)).hexdigest()[:16] == digest

@@ -43,7 +43,7 @@ def decode(method, parameter, payload, size, dictionary=b""):
         return textbook.decode(parameter, payload, size, dictionary)
     if method in engine.FAMILIES and 16 <= parameter <= 30:
         return engine.decode(method, parameter, payload, size, dictionary)
-    if method == 5 and 1 <= parameter <= 3:
+    if method == 5 and 1 <= parameter <= 5:
         return sorting.decode(parameter, payload, size)
     if method in forest.FAMILIES and 16 <= parameter <= 30:
         return forest.decode(method, parameter, payload, size, dictionary)

@@ -1,4 +1,4 @@
-"""docs/methods/sorting.md, "Strengths 2 and 3"."""
+"""docs/methods/sorting.md, "Strengths 2 to 5"."""
 
 import json
 from collections import defaultdict
@@ -8,23 +8,28 @@ from pathlib import Path
 import numpy as np
 
 from tests.reference.fields import require
-from tests.reference.sorting_runs import NOBODY, Bytes, Trends, lg, pattern, sum_by_halves
+from tests.reference.sorting_runs import NOBODY, PANELS, Bytes, Trends, lg, pattern, sum_by_halves
 
-NETWORKS = Path(__file__).parents[2] / "ctwzip/methods/sorting/models/networks.json"
-RATES = {2: (0, 1 / 128, 1 / 256), 3: (1 / 128, 1 / 128, 1 / 512)}
+MODELS = Path(__file__).parents[2] / "ctwzip/methods/sorting/models"
+STRENGTHS = {  # the networks, their rates R, B and V, and the least P for a guess
+    2: ("networks.json", (0, 1 / 128, 1 / 256), None),
+    3: ("networks.json", (1 / 128, 1 / 128, 1 / 512), 0),
+    4: ("narrow.json", (0, 1 / 128, 1 / 256), None),
+    5: ("narrow.json", (1 / 64, 1 / 256, 1 / 1024), 1 / 8),
+}
 
 
 class Network:
-    def __init__(self, name, rates):
-        rows = np.array(json.loads(NETWORKS.read_text())[name], np.float32) / 1024
+    def __init__(self, name, file, rates):
+        rows = np.array(json.loads((MODELS / file).read_text())[name], np.float32) / 1024
         self.weights, self.biases, self.votes = rows[:32], rows[32], rows[33]
         self.rates, self.errors, self.pair_errors = rates, 0, defaultdict(int)
 
     def decode(self, decoder, inputs):
         """The answer and the error."""
-        sums = np.zeros((4, 32), np.float32)
+        sums = np.zeros((4, len(self.biases)), np.float32)
         sums[0] = self.biases
-        for products in (self.weights * inputs[:, None]).reshape(8, 4, 32):
+        for products in (self.weights * inputs[:, None]).reshape(8, 4, -1):
             sums += products
         units = np.maximum((sums[0] + sums[1]) + (sums[2] + sums[3]), 0)
         logit = min(max(sum_by_halves(units * self.votes), -15), 15)
@@ -55,9 +60,15 @@ def logarithms(counts):
 
 class Column:
     def __init__(self, decoder, strength, counts):
-        self.decoder, self.guesses, self.rows = decoder, strength == 3, sum(counts)
-        self.model, self.trends = Bytes(sorted(range(256), key=lambda byte: -counts[byte])[:24], 8), Trends()
-        self.goes_on, self.comes_back = (Network(name, RATES[strength]) for name in ("goes_on", "comes_back"))
+        *network, self.least_chance = STRENGTHS[strength]
+        self.decoder, self.rows, self.trends, self.followers = (
+            decoder,
+            sum(counts),
+            Trends(),
+            defaultdict(int),
+        )
+        self.model = Bytes(sorted(range(256), key=lambda byte: -counts[byte])[:24], PANELS[strength // 2 * 2])
+        self.goes_on, self.comes_back = (Network(name, *network) for name in ("goes_on", "comes_back"))
         self.link, self.link_end = [0, *accumulate(counts[:-1]), 0], list(accumulate(counts))
         self.column, self.hints, self.recent = bytearray(), defaultdict(int), [NOBODY] * 3
         self.runs = self.spent = self.answer_cost = self.cost_trend = self.opening_hint = 0
@@ -67,6 +78,11 @@ class Column:
     @property
     def row(self):
         return len(self.column)
+
+    @property
+    def context(self):
+        first, second, _ = self.recent
+        return first, second, self.followers[first, second]
 
     def linked(self, byte, offset=0):
         return self.hints[self.link[byte] + offset] if self.link[byte] < self.row else 0
@@ -95,12 +111,15 @@ class Column:
         return answer
 
     def ask_if_it_comes_back(self):
+        """The answer, or None if the byte is too unlikely to be asked about."""
         previous, byte, third = self.recent
         path, chance = self.model.path(byte), 1.0
         for node, symbol in path:
-            masses = node.masses(self.recent)
+            masses = node.masses(self.context)
             chance *= masses[symbol] / sum(masses)
-        opinions = [expert.mass(symbol) for expert in node.experts(self.recent)]
+        if chance < self.least_chance:
+            return None
+        opinions = [expert.mass(symbol) for expert in node.experts(self.context)]
         counts = [
             int(chance * 1024), opinions[1] >> 8, opinions[3] >> 8, self.length[byte],
             self.length[previous], self.gap[byte], self.row - self.end[third],
@@ -123,10 +142,11 @@ class Column:
         return self.ask(self.goes_on, byte, stride, counts)
 
     def decode_byte(self):
-        guess = self.recent[1] if self.guesses else NOBODY
-        if guess != NOBODY and self.ask_if_it_comes_back():
+        guess = self.recent[1]
+        answer = None if guess == NOBODY or self.least_chance is None else self.ask_if_it_comes_back()
+        if answer:
             return guess
-        byte, cost = self.model.decode(self.decoder, self.recent, guess)
+        byte, cost = self.model.decode(self.decoder, self.context, NOBODY if answer is None else guess)
         self.spent += cost
         return byte
 
@@ -137,7 +157,8 @@ class Column:
         byte = self.decode_byte()
         cost, link = self.spent - before, self.link[byte]
         require(link < self.link_end[byte], "a byte occurs more often than its count")
-        self.model.learn(self.recent, byte, self.runs)
+        self.model.learn(self.context, byte, self.runs)
+        self.followers[self.context[:2]] = byte
         self.recent = [byte, self.recent[0], self.recent[2 if byte == self.recent[1] else 1]]
         self.opening_hint = loud(self.hints[self.row])
         if link > self.row:

@@ -1,7 +1,7 @@
 """docs/methods/sorting.md, from "Estimators" to "Strength 1"."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from itertools import accumulate
 
 import numpy as np
@@ -10,9 +10,25 @@ from tests.reference.fields import require
 
 NOBODY = 256
 SYMBOLS = np.arange(32)
-PRIORS = {4: (10, 8, 6, 8), 8: (7, 4, 2, 5, 3, 3, 3, 5)}  # these three by the number of experts
-SLOWEST_IN_ROOT = {4: (16384, 1280, 64, 2048), 8: (16384, 1280, 64, 6144, 6144, 2560, 320, 192)}
-SLOWEST_IN_BRANCH = {4: (32768, 2048, 96, 2048), 8: (32768, 2048, 96, 6144, 12288, 4096, 512, 768)}
+Panel = namedtuple("Panel", "prior in_root in_branch share knowing")
+# `knowing` says which experts have an estimator for each value of which recent byte.
+PANELS = {
+    1: Panel((10, 8, 6, 8), (16384, 1280, 64, 2048), (32768, 2048, 96, 2048), 1 / 128, {3: 0}),
+    2: Panel(
+        (7, 4, 2, 5, 3, 3, 3, 5),
+        (16384, 1280, 64, 6144, 6144, 2560, 320, 192),
+        (32768, 2048, 96, 6144, 12288, 4096, 512, 768),
+        1 / 128,
+        {3: 0, 7: 1},
+    ),
+    4: Panel(
+        (4, 4, 4, 5, 3, 2, 5, 5),
+        (12288, 1280, 64, 2048, 4096, 512, 320, 96),
+        (32768, 2048, 64, 6144, 8192, 512, 512, 768),
+        1 / 256,
+        {3: 0, 7: 1, 5: 2},
+    ),
+}
 
 
 def pattern(number):
@@ -52,19 +68,20 @@ def mix(estimators, weights):
 
 
 class Node:
-    """`recent` lists the latest distinct bytes, newest first."""
+    """`recent` is `first`, `second`, and their follower."""
 
-    def __init__(self, slowest):
-        self.slowest, self.estimators = slowest, {}
+    def __init__(self, panel, slowest):
+        self.panel, self.slowest, self.estimators = panel, slowest, {}
         self.leaves = {}  # the symbols of the bytes that are coded here
-        self.weights = self.prior = np.array(PRIORS[len(slowest)], np.float32) / 32
+        self.weights = self.prior = np.array(panel.prior, np.float32) / 32
         self.mixing = (self.prior * 65536).astype(np.int64)
 
     def experts(self, recent):
-        keys = [0, 1, 2, (3, recent[0]), 4, 5, 6, (7, recent[1])][: len(self.slowest)]
+        knowing = self.panel.knowing
+        keys = [(k, recent[knowing[k]]) if k in knowing else k for k in range(len(self.slowest))]
         for number, key in enumerate(keys):
             if key not in self.estimators:
-                self.estimators[key] = Estimator(2000 * (SYMBOLS + 1), 8192 if number % 4 == 3 else 21845)
+                self.estimators[key] = Estimator(2000 * (SYMBOLS + 1), 8192 if number in knowing else 21845)
         return [self.estimators[key] for key in keys]
 
     def masses(self, recent, refused=NOBODY):
@@ -74,12 +91,12 @@ class Node:
         return masses
 
     def learn(self, recent, symbol, runs):
-        experts, weights = self.experts(recent), self.weights
+        experts, weights, share = self.experts(recent), self.weights, self.panel.share
         self.mixing = (weights * 65536).astype(np.int64)
         p = np.array([each.mass(symbol) + 1 for each in experts], np.float32)
         q = np.array([64001 - each.mass(self.leaves.get(recent[0])) for each in experts], np.float32)
         ratio = sum_by_halves(weights * q) / sum_by_halves(weights * p)
-        self.weights = weights * ((p * ratio - q) * (3 / 2**20) + 127 / 128) + self.prior / 128
+        self.weights = weights * ((p * ratio - q) * (3 / 2**20) + (1 - share)) + self.prior * share
         for expert, slowest in zip(experts, self.slowest, strict=True):
             expert.observe(symbol, slowest, runs)
 
@@ -87,9 +104,9 @@ class Node:
 class Bytes:
     """The model of the runs' bytes."""
 
-    def __init__(self, frequent, experts):
-        self.frequent, self.root = frequent, Node(SLOWEST_IN_ROOT[experts])
-        self.branches = [Node(SLOWEST_IN_BRANCH[experts]) for _ in range(8)]
+    def __init__(self, frequent, panel):
+        self.frequent, self.root = frequent, Node(panel, panel.in_root)
+        self.branches = [Node(panel, panel.in_branch) for _ in range(8)]
         self.root.leaves = {byte: symbol for symbol, byte in enumerate(frequent)}
         for byte in set(range(256)) - set(frequent):
             self.branches[byte // 32].leaves[byte] = byte % 32
@@ -132,7 +149,7 @@ class Trends:
 
 def decode(decoder, frequent, rows):
     """The column, at strength 1."""
-    model, trends, latest = Bytes(frequent, 4), Trends(), [0] * 256
+    model, trends, latest = Bytes(frequent, PANELS[1]), Trends(), [0] * 256
     lengths = defaultdict(lambda: Estimator(64000 - (64000 // (SYMBOLS + 2) - 64000 // 33), 5461))
     column, byte, runs = bytearray(), NOBODY, 0
     while len(column) < rows:

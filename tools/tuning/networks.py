@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from ctwzip.methods.sorting import column, method
-from ctwzip.methods.sorting.kernels.layout import NETWORK_SIZE, UNITS
+from ctwzip.methods.sorting.kernels.layout import NARROW, ROWS
 from ctwzip.native import Buffer
 from ctwzip.policy import sorting
 from ctwzip.transforms.histogram import histogram
@@ -43,7 +43,7 @@ def train(samples: list[bytes], passes: int) -> list[float]:
     rng = random.Random(0)
     texts = [sorting.divide(sample).residue for sample in samples]
     columns = [method.sort(text, sorting.choose_filters(text), None)[1] for text in texts if len(text)]
-    networks = Buffer.of("f", [rng.uniform(-FIRST_SPREAD, FIRST_SPREAD) for _ in range(2 * NETWORK_SIZE)])
+    networks = Buffer.of("f", [rng.uniform(-FIRST_SPREAD, FIRST_SPREAD) for _ in range(2 * ROWS * NARROW)])
     rates, rate = Buffer(4 * 3), FIRST_RATE
     for number in range(passes):
         for lengths in turns(columns, networks, rates, rng):
@@ -57,7 +57,7 @@ def train(samples: list[bytes], passes: int) -> list[float]:
 def as_json(weights: list[float]) -> str:
     """Write a row of a network on each line."""
     whole = [round(weight * column.WEIGHT_UNIT) for weight in weights]
-    rows = [json.dumps(whole[at : at + UNITS]) for at in range(0, len(whole), UNITS)]
+    rows = [json.dumps(whole[at : at + NARROW]) for at in range(0, len(whole), NARROW)]
     halves = rows[: len(rows) // 2], rows[len(rows) // 2 :]
     parts = (
         f' "{name}": [\n  ' + ",\n  ".join(half) + "\n ]" for name, half in zip(NAMES, halves, strict=True)

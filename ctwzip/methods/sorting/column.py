@@ -11,30 +11,45 @@ from ctwzip.coding.loss import CHECKPOINT_BYTES, log_loss
 from ctwzip.coding.varint import FieldReader, pack_varint
 from ctwzip.errors import CorruptError
 from ctwzip.kernels import CODE_LINKED_COLUMN, CODE_PLAIN_COLUMN
-from ctwzip.methods.sorting.kernels.layout import FREQUENT, IMPOSSIBLE, MARGIN, STATE_BYTES, Extras, Job
+from ctwzip.methods.sorting.kernels.layout import (
+    FREQUENT,
+    IMPOSSIBLE,
+    MARGIN,
+    NARROW,
+    STATE_BYTES,
+    VALUES,
+    WIDE,
+    Extras,
+    Job,
+)
 from ctwzip.native import Buffer, Kernel
 from ctwzip.native.chunked import Progress, run_in_chunks
 from ctwzip.transforms.histogram import histogram, histogram_of_sample
 
-NETWORKS_PATH = os.path.join(os.path.dirname(__file__), "models", "networks.json")
-WEIGHT_UNIT = 1024  # the file holds whole multiples of its inverse
+NETWORKS = {WIDE: "networks.json", NARROW: "narrow.json"}
+WEIGHT_UNIT = 1024  # the files hold whole multiples of its inverse
 CHUNK = 1 << 18
+NEVER = 1025
 
 
 class Learning(NamedTuple):
-    rates: tuple[float, float, float]  # of the networks: their inputs' weights, their biases, their votes
-    guesses: bool
+    units: int  # of the networks
+    rates: tuple[float, float, float]  # of their inputs' weights, their biases, their votes
+    least_chance: int
 
 
 STRENGTHS = {
     1: None,
-    2: Learning((0, 1 / 128, 1 / 256), False),
-    3: Learning((1 / 128, 1 / 128, 1 / 512), True),
+    2: Learning(WIDE, (0, 1 / 128, 1 / 256), NEVER),
+    3: Learning(WIDE, (1 / 128, 1 / 128, 1 / 512), 0),
+    4: Learning(NARROW, (0, 1 / 128, 1 / 256), NEVER),
+    5: Learning(NARROW, (1 / 64, 1 / 256, 1 / 1024), 128),
 }
 
 
 def kernel_for(strength: int, decoding: bool) -> Kernel:
-    return CODE_LINKED_COLUMN if STRENGTHS[strength] else CODE_PLAIN_COLUMN[decoding]
+    learning = STRENGTHS[strength]
+    return CODE_LINKED_COLUMN[learning.units] if learning else CODE_PLAIN_COLUMN[decoding]
 
 
 def with_margins(size: int) -> Buffer:
@@ -42,8 +57,8 @@ def with_margins(size: int) -> Buffer:
 
 
 @functools.cache
-def first_weights() -> bytes:
-    with open(NETWORKS_PATH, "rb") as file:
+def first_weights(units: int) -> bytes:
+    with open(os.path.join(os.path.dirname(__file__), "models", NETWORKS[units]), "rb") as file:
         rows = [row for network in json.load(file).values() for row in network]
     return array.array("f", [weight / WEIGHT_UNIT for row in rows for weight in row]).tobytes()
 
@@ -84,9 +99,10 @@ class Coding:
         self.job = Job(column, code, Buffer(CHECKPOINT_BYTES), Buffer(STATE_BYTES), frequent)
         self.extras = None
         if learning := STRENGTHS[strength]:
-            networks, rates = Buffer.holding(first_weights()), Buffer.of("f", learning.rates)
+            networks, rates = Buffer.holding(first_weights(learning.units)), Buffer.of("f", learning.rates)
+            hints, followers = with_margins(len(column)), Buffer(VALUES * VALUES)
             self.extras = Extras(
-                with_margins(len(column)), Buffer.of("i", counts), networks, rates, learning.guesses
+                hints, followers, Buffer.of("i", counts), networks, rates, learning.least_chance
             )
 
     def step(self, _start: int, end: int) -> int:

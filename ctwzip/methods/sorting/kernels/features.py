@@ -3,10 +3,10 @@
 import numpy as np
 
 from ctwzip.methods.sorting.kernels.estimators import BIT, ONE
+from ctwzip.methods.sorting.kernels.layout import VALUES
 from ctwzip.methods.sorting.kernels.links import hint_at, linked_hint, loudness, quietness
-from ctwzip.methods.sorting.kernels.mixture import ROOT, chance, large_panel, opinions, root_symbol
+from ctwzip.methods.sorting.kernels.mixture import ROOT, Panel, opinions
 from ctwzip.methods.sorting.kernels.network import OCTAVE
-from ctwzip.methods.sorting.kernels.state import VALUES
 from ctwzip.methods.sorting.kernels.vectors import lane, vector_of
 from ctwzip.native.branchless import pointer
 from ctwzip.native.jit import Array, Struct, kernel
@@ -76,18 +76,14 @@ def describe_run(
 
 
 @kernel
-def describe_guess(state: Struct, hints: Array, row: int) -> None:
-    """Set the inputs for COMES_BACK."""
+def describe_guess(state: Struct, panel: Panel, hints: Array, row: int, chance: int) -> None:
+    """Set the inputs for COMES_BACK, to which the mixture gives a `chance` in 1024ths."""
     previous, byte, third = state.recent[0], state.recent[1], state.recent[2]
     lengths, node, symbol = pointer(state.length), pointer(state.node)[byte], pointer(state.symbol)[byte]
-    panel = large_panel(previous, byte)
-    probability = chance(state, panel, ROOT, root_symbol(state, byte))
-    if node != ROOT:
-        probability *= chance(state, panel, node, symbol)
     experts = opinions(state, panel, node, symbol)
     describe_byte(state, hints, COMES_BACK, row, 1, byte)
     put_counts(state, 2, (
-        int(probability * 1024), lane(experts, 1) >> 8, lane(experts, 3) >> 8, lengths[byte],
+        chance, lane(experts, 1) >> 8, lane(experts, 3) >> 8, lengths[byte],
         lengths[previous], pointer(state.gap)[byte],
         row - pointer(state.end)[third], pointer(state.byte_cost_trend)[byte] // QUARTER,
     ))  # fmt: skip

@@ -3,12 +3,14 @@
 from typing import Any, NamedTuple
 
 FREQUENT = 24  # bytes that take one symbol to code; the others take two
+VALUES = 257  # the bytes, and one that stands for none
 MARGIN = 128  # bytes on either side of the column and of the hints, which a kernel may touch and ignores
 STATE_BYTES = 1 << 20
 IMPOSSIBLE = -1  # a decoder's result for a run that cannot be
 
-INPUTS, UNITS = 32, 32  # of a network
-NETWORK_SIZE = (INPUTS + 2) * UNITS  # the units' weights for each input, their biases, and their votes
+INPUTS = 32  # of a network
+ROWS = INPUTS + 2  # its units' weights for each input, their biases, and their votes
+WIDE, NARROW = 32, 8  # units, at strengths 2 and 3, and at 4 and 5
 
 
 class Job(NamedTuple):
@@ -22,10 +24,11 @@ class Job(NamedTuple):
 
 
 class Extras(NamedTuple):
-    """What strengths 2 and 3 need beside a Job."""
+    """What the strengths above 1 need beside a Job."""
 
     hints: Any  # a byte for each row
+    followers: Any  # the byte that last came after each pair of recent ones
     counts: Any  # of each byte value in the column
     networks: Any
     rates: Any  # at which they learn: the inputs' weights, the biases, the votes
-    guesses: Any  # whether a network is asked about a run's byte, too
+    least_chance: Any  # in 1024ths, that the byte before last needs for a network to be asked about it

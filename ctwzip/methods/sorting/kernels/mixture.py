@@ -23,7 +23,7 @@ from ctwzip.methods.sorting.kernels.estimators import (
     without,
 )
 from ctwzip.methods.sorting.kernels.layout import FREQUENT, Job
-from ctwzip.methods.sorting.kernels.state import ESTIMATORS_OF_NODE, GROUP, NOBODY, NODES, SYMBOLS
+from ctwzip.methods.sorting.kernels.state import BANK, ESTIMATORS_OF_NODE, GROUP, NOBODY, NODES, SYMBOLS
 from ctwzip.methods.sorting.kernels.vectors import Shorts, lane, scaled, symbols, vector_of
 from ctwzip.native.branchless import choose, pointer
 from ctwzip.native.jit import Array, Struct, kernel
@@ -32,35 +32,53 @@ from ctwzip.native.simd import Floats, Ints, load, store, to_floats, to_ints, to
 ROOT = 0
 FIRST_RATE, FIRST_RATE_AFTER_BYTE = ONE // 3, ONE // 8
 SOFTNESS = 3 / 16  # 1 would be Bayes' rule itself
-SHARE = 1 / 128
 
 
 class Panel(NamedTuple):
-    """The experts that predict one run. They come in groups of four, whose last knows a recent byte."""
+    """The experts that predict one run. In a bank, estimator `3 + b` is for those who know byte b."""
 
     previous: int  # the last run's byte, which cannot come
     experts: tuple[int, ...]  # their estimators, in the root
     prior: tuple[int, ...]  # their weights, in 32nds
     root_rates: tuple[int, ...]  # their slowest
     branch_rates: tuple[int, ...]
+    share: float
 
 
 @kernel
 def small_panel(previous: int) -> Panel:
     return Panel(
-        previous, (0, 1, 2, 3 + previous), (10, 8, 6, 8), (16384, 1280, 64, 2048), (32768, 2048, 96, 2048)
+        previous,
+        (0, 1, 2, 3 + previous),
+        (10, 8, 6, 8),
+        (16384, 1280, 64, 2048),
+        (32768, 2048, 96, 2048),
+        1 / 128,
     )
 
 
 @kernel
 def large_panel(previous: int, second: int) -> Panel:
-    more = NODES * ESTIMATORS_OF_NODE
     return Panel(
         previous,
-        (0, 1, 2, 3 + previous, more, more + 1, more + 2, more + 3 + second),
+        (0, 1, 2, 3 + previous, BANK, BANK + 1, BANK + 2, BANK + 3 + second),
         (7, 4, 2, 5, 3, 3, 3, 5),
         (16384, 1280, 64, 6144, 6144, 2560, 320, 192),
         (32768, 2048, 96, 6144, 12288, 4096, 512, 768),
+        1 / 128,
+    )
+
+
+@kernel
+def following_panel(previous: int, second: int, follower: int) -> Panel:
+    """One expert knows what last followed the two bytes: like contexts often have like stretches."""
+    return Panel(
+        previous,
+        (0, 1, 2, 3 + previous, BANK, 2 * BANK + 3 + follower, BANK + 2, BANK + 3 + second),
+        (4, 4, 4, 5, 3, 2, 5, 5),
+        (12288, 1280, 64, 2048, 4096, 512, 320, 96),
+        (32768, 2048, 64, 6144, 8192, 512, 512, 768),
+        1 / 256,
     )
 
 
@@ -79,7 +97,7 @@ def start_mixture(state: Struct, panel: Panel, frequent: Array) -> None:
     for node in range(NODES):
         store(state.weights, node, prior(panel))
         store(state.mixing_weights, node, to_ints(prior(panel) * ONE))
-    for estimator in range(len(panel.experts) // GROUP * NODES * ESTIMATORS_OF_NODE):
+    for estimator in range((max(panel.experts) // BANK + 1) * BANK):
         store(state.estimators, estimator, (symbols() + 1) * (MASS // SYMBOLS))
         knows_byte = estimator % ESTIMATORS_OF_NODE >= GROUP - 1
         state.rates[estimator] = FIRST_RATE_AFTER_BYTE if knows_byte else FIRST_RATE
@@ -98,19 +116,22 @@ def root_symbol(state: Struct, byte: int) -> int:
 
 
 @kernel
-def predict(state: Struct, panel: Panel, node: int, refused: int) -> Shorts:
-    """Return the mixture. Every symbol gets a mass of at least 1, but for the last byte and a refused one."""
+def predict(state: Struct, panel: Panel, node: int) -> Shorts:
+    """Return the mixture. Every symbol gets a mass of at least 1, but for the last byte."""
     masses = symbols() + 1
     for index in range(len(panel.experts)):
         weight = pointer(state.mixing_weights)[node * len(panel.experts) + index]
         masses = masses + scaled(estimate(state, node * ESTIMATORS_OF_NODE + panel.experts[index]), weight)
-    masses = without(state, masses, leaf(state, node, panel.previous))
+    return without(state, masses, leaf(state, node, panel.previous))
+
+
+@kernel
+def refusing(state: Struct, masses: Shorts, node: int, refused: int) -> Shorts:
     return masses if refused == NOBODY else without(state, masses, leaf(state, node, refused))
 
 
 @kernel
-def chance(state: Struct, panel: Panel, node: int, symbol: int) -> float:
-    masses = predict(state, panel, node, NOBODY)
+def chance(state: Struct, masses: Shorts, symbol: int) -> float:
     return float(range_of(state, masses, symbol)[1] / lane(masses, SYMBOLS - 1))
 
 
@@ -131,12 +152,12 @@ def learn_symbol(state: Struct, panel: Panel, node: int, symbol: int) -> None:
     store(state.mixing_weights, node, to_ints(weights * ONE))
     likelihoods = to_floats(opinions(state, panel, node, symbol) + 1)
     possible = to_floats(MASS + 1 - opinions(state, panel, node, leaf(state, node, panel.previous)))
+    slowest = panel.root_rates if node == ROOT else panel.branch_rates
+    observe(state, node * ESTIMATORS_OF_NODE, panel.experts, symbol, slowest)  # the next run waits for this
     inverse_probability = total(weights * possible) / total(weights * likelihoods)
     # With nothing excluded and a softness of 1, the factor is P_expert / P_mixture: Bayes' rule.
-    weights = weights * ((likelihoods * inverse_probability - possible) * (SOFTNESS / ONE) + (1 - SHARE))
-    store(state.weights, node, weights + prior(panel) * SHARE)
-    slowest = panel.root_rates if node == ROOT else panel.branch_rates
-    observe(state, node * ESTIMATORS_OF_NODE, panel.experts, symbol, slowest)
+    factors = (likelihoods * inverse_probability - possible) * (SOFTNESS / ONE) + (1 - panel.share)
+    store(state.weights, node, weights * factors + prior(panel) * panel.share)
 
 
 @kernel
@@ -149,15 +170,15 @@ def learn_byte(state: Struct, panel: Panel, byte: int) -> None:
 
 @kernel
 def code_byte(
-    decoding: bool, coder: Coder, job: Job, panel: Panel, refused: int, byte: int
+    decoding: bool, coder: Coder, job: Job, panel: Panel, root: Shorts, refused: int, byte: int
 ) -> tuple[Coder, int, int]:
-    """Code a byte that is neither the last nor `refused`. Return it, and its cost."""
+    """Code a byte that is neither the last nor `refused`, by the `root`'s masses. Return it, and its cost."""
     state = job.state[0]
-    masses = predict(state, panel, ROOT, refused)
+    masses = refusing(state, root, ROOT, refused)
     coder, symbol, cost = code_symbol(decoding, coder, job, masses, root_symbol(state, byte))
     if symbol < FREQUENT:
         return coder, int(np.int64(pointer(job.frequent)[symbol])) if decoding else byte, cost
     node = symbol - FREQUENT + 1
-    masses = predict(state, panel, node, refused)
+    masses = refusing(state, predict(state, panel, node), node, refused)
     coder, symbol, more = code_symbol(decoding, coder, job, masses, byte & SYMBOLS - 1)
     return coder, (node - 1) * SYMBOLS + symbol, cost + more

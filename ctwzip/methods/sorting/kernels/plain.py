@@ -3,10 +3,9 @@
 from ctwzip.coding.binary import HALF, Coder, code_bit
 from ctwzip.methods.sorting.kernels.estimators import MASS, ONE, account, code_symbol, estimate, observe
 from ctwzip.methods.sorting.kernels.layout import IMPOSSIBLE, Job
-from ctwzip.methods.sorting.kernels.mixture import code_byte, learn_byte, small_panel
+from ctwzip.methods.sorting.kernels.mixture import ROOT, code_byte, learn_byte, predict, small_panel
 from ctwzip.methods.sorting.kernels.runs import begin, follow_trends, pause, read_run, write_run
 from ctwzip.methods.sorting.kernels.state import (
-    ESTIMATORS,
     FIRST_FOR_LENGTHS,
     JOB,
     LENGTH_CONTEXTS,
@@ -29,7 +28,7 @@ FARTHEST = 64  # runs since the byte's last one, beyond which all are alike
 @kernel
 def start_lengths(state: Struct) -> None:
     """At first the chance of a symbol above s is 1 / (s + 2)."""
-    for estimator in range(FIRST_FOR_LENGTHS, ESTIMATORS):
+    for estimator in range(FIRST_FOR_LENGTHS, FIRST_FOR_LENGTHS + 2 * LENGTH_CONTEXTS):
         state.rates[estimator] = FIRST_RATE
         for symbol in range(SYMBOLS):
             above = MASS // (symbol + 2) - MASS // (SYMBOLS + 1)
@@ -94,8 +93,9 @@ def code_runs(decoding: bool, end: int, job: Job) -> int:
     while row < end:
         byte, length = (0, 1) if decoding else read_run(job.column, row)
         state.runs += 1
-        coder, byte, _ = code_byte(decoding, coder, job, small_panel(previous), NOBODY, byte)
-        learn_byte(state, small_panel(previous), byte)
+        panel = small_panel(previous)
+        coder, byte, _ = code_byte(decoding, coder, job, panel, predict(state, panel, ROOT), NOBODY, byte)
+        learn_byte(state, panel, byte)
         coder, length = code_length(decoding, coder, job, byte, length)
         if decoding:
             if length > len(job.column) - row:

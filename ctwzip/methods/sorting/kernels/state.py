@@ -3,19 +3,19 @@
 import numpy as np
 
 from ctwzip.coding.checkpoint import CHECKPOINTS
-from ctwzip.methods.sorting.kernels.layout import FREQUENT, INPUTS, STATE_BYTES, Job
+from ctwzip.methods.sorting.kernels.layout import FREQUENT, INPUTS, STATE_BYTES, VALUES, Job
 from ctwzip.native.jit import BYTES, group, structs
 
 SYMBOLS = 32  # of every estimator
-NOBODY = 256  # stands for a byte before the first run
-VALUES = NOBODY + 1
+NOBODY = VALUES - 1  # stands for a byte before the first run
 
 NODES = 1 + SYMBOLS - FREQUENT  # the root, and one for the rare bytes in each eighth of the values
-GROUP, MAX_GROUPS = 4, 2  # of experts
+GROUP, MAX_EXPERTS = 4, 8
 ESTIMATORS_OF_NODE = GROUP - 1 + VALUES
+BANK, BANKS = NODES * ESTIMATORS_OF_NODE, 3  # a bank has the estimators of one group of experts
 LENGTH_CONTEXTS = 11 * 16
-FIRST_FOR_LENGTHS = MAX_GROUPS * NODES * ESTIMATORS_OF_NODE
-ESTIMATORS = FIRST_FOR_LENGTHS + 2 * LENGTH_CONTEXTS
+FIRST_FOR_LENGTHS = BANK  # strength 1 has no experts from there on
+ESTIMATORS = BANKS * BANK
 
 STATES = structs(
     STATE_BYTES,
@@ -23,14 +23,14 @@ STATES = structs(
     bounds=(np.uint16, 3 * SYMBOLS),  # the distribution at hand, between two rows of zeros
     estimators=(np.uint16, ESTIMATORS * SYMBOLS),
     inputs=(np.float32, INPUTS),
-    weights=(np.float32, NODES * GROUP * MAX_GROUPS),
-    mixing_weights=(np.int32, NODES * GROUP * MAX_GROUPS),
+    weights=(np.float32, NODES * MAX_EXPERTS),
+    mixing_weights=(np.int32, NODES * MAX_EXPERTS),
     row=np.int64,  # where the next run starts
     runs=np.int64,
     recent=(np.int64, 3),  # the latest runs' distinct bytes, newest first
     quick_trend=np.int64,  # of the logarithms of run lengths
     slow_trend=np.int64,
-    # Strengths 2 and 3 alone use these. Costs are logarithms too.
+    # Strength 1 does not use these. Costs are logarithms too.
     spent=np.int64,
     spent_until=(np.int64, VALUES),  # the end of each byte's latest run
     answer_cost=np.int64,  # of the latest question

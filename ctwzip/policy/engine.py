@@ -1,6 +1,8 @@
 """How the engine models a block: which model, which decision tree, and whether in word codes."""
 
+import functools
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from ctwzip.dictionary import Dictionary, remembered
@@ -15,7 +17,7 @@ from ctwzip.methods.shared.run import table_bits_for
 from ctwzip.methods.words import method as words_method
 from ctwzip.native import Buffer
 from ctwzip.native.chunked import Meter, Progress
-from ctwzip.policy import kinds
+from ctwzip.policy import kinds, sorting
 from ctwzip.transforms import words, x86
 from ctwzip.transforms.histogram import histogram
 from ctwzip.transforms.repeats import MEDIA, NOISE, Division
@@ -26,6 +28,7 @@ SHORTEST_COPIES = {
     STRONG: 1024,
     WORDS: 384,
 }  # a shorter repeat costs less when modelled
+COPY_ONE_IN = 1 << 15  # bytes; from there on, copies are dense
 LARGEST_RECORD = 1 << 16  # a block up to this size is modelled as its dictionary is, which is primed once
 SHORTEST_IN_SUBSTREAMS = 1 << 20  # they hide the wait for memory, and cost a few percent in size
 LEAST_MEDIA_PERCENT = 10  # less takes little time, and is more likely a table of constants
@@ -82,7 +85,18 @@ def divide(engine: Engine, data: bytes, profile: Profile) -> Division:
     # The lines of a log have long parts in common, which the model predicts for less than a copy costs.
     shortest = SHORTEST_COPIES[engine.method] * (2 if profile.kind == DIGITS else 1)
     has_media = engine.method != STRONG and kinds.percent_of_media(data) >= LEAST_MEDIA_PERCENT
-    return Division(data, shortest, profile.record_length, MEDIA if has_media else NOISE)
+    divided = functools.partial(
+        Division, data, record_length=profile.record_length, flat_percent=MEDIA if has_media else NOISE
+    )
+    return divided(shortest) if engine.method == FAST else sparing_logs(data, divided, shortest)
+
+
+def sparing_logs(data: bytes, divided: Callable[[int], Division], shortest_copy: int) -> Division:
+    """Where copies are dense, the data may be a log, whose repeats a model predicts for next to nothing."""
+    division = divided(shortest_copy)
+    if COPY_ONE_IN * division.copy_count > len(data) and sorting.is_log(data):
+        return divided(sorting.SHORTEST_COPY_IN_LOGS)
+    return division
 
 
 def choose_by_trial(engine: Engine, profile: Profile, residue: Buffer) -> Profile:

@@ -1,5 +1,6 @@
 """How the forest models a block: where its passages end, and which model each gets."""
 
+import functools
 import itertools
 import operator
 from collections.abc import Callable, Iterator, Sequence
@@ -44,7 +45,8 @@ def encode(
 ) -> Encoded | None:
     """Return None too if the block is of one kind, and `is_worth` turns the model for that down."""
     sample, is_record = dictionary.data if dictionary else b"", engine.is_record(data, dictionary)
-    division = Division(data, SHORTEST_COPIES[forest.method], kinds.classify(data)[1])
+    divided = functools.partial(Division, data, record_length=kinds.classify(data)[1])
+    division = engine.sparing_logs(data, divided, SHORTEST_COPIES[forest.method])
     if not len(division.residue):
         return None
 

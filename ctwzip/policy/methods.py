@@ -87,7 +87,9 @@ def encode(
     if REDUNDANT_RATIO * len(encoded.payload) >= len(data):
         return encoded
     rivals = [Recipe(SORTING, sorting.STRONGEST)] * may_sort
-    rivals += [Recipe(STRONG, recipe.parameter)] * (encoded.recipe.method == EXTREME and not dictionary)
+    rivals += [Recipe(STRONG, recipe.parameter)] * (
+        encoded.recipe.method in (BEST, EXTREME) and not dictionary
+    )
     if (recipe.method, encoded.recipe.method) == (BEST, STRONG) and not dictionary:
         rivals += [Recipe(LINES, recipe.parameter)] * kinds.is_line_structured(data)
     others = (encode(rival, data, None, silenced(progress)) for rival in rivals)
@@ -170,8 +172,11 @@ def _lines_win(level: int, passage: Passage, data: bytes) -> bool:
     # A trial is too short to show what records of several lines, such as reads, gain from a whole block.
     if level == levels.WITHOUT_NETWORKS:
         return passage.period > 1 or _wins(passage, STRONG, part, 100)
-    percent = 100 if passage.period > 1 else LINES_PERCENT - levels.LEAST_GAINS.get(level, 1)
-    return _wins(passage, WORDS, part, percent)
+    if passage.period > 1:
+        return any(
+            _wins(passage, WORDS, each, 100) for each in dict.fromkeys((forest.trial_part(data), part))
+        )
+    return _wins(passage, WORDS, part, LINES_PERCENT - levels.LEAST_GAINS.get(level, 1))
 
 
 def _best_wins(level: int, passage: Passage, data: bytes) -> bool:

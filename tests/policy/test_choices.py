@@ -5,8 +5,11 @@ import random
 import pytest
 
 import ctwzip
+from ctwzip.layers.arrays.kernels.plan import INTEGER
+from ctwzip.layers.arrays.layout import Item, Layout, Stretch
 from ctwzip.methods import BEST, DEFAULT, LINES, SORTING, STORED, STRONG, WORDS
-from ctwzip.policy import copies, levels
+from ctwzip.policy import copies, levels, sorting
+from ctwzip.policy.arrays import Judge
 from ctwzip.policy.levels import LEVELS, MIB
 from tests import inputs
 from tests.archives import coded_blocks, text
@@ -90,6 +93,21 @@ def test_no_level_is_larger_than_sorting_on_a_log():
     assert all(len(ctwzip.compress(data, level)) <= by_sorting for level in (4, 6, 9))
 
 
+def suite_log(tests):
+    """Each test prints one of a few commands of over 1 KiB, so each line would be a copy."""
+    commands = [text(1500, seed).replace(b"\n", b" ") for seed in range(3)]
+    return b"".join(b"%b -o test%d\n" % (commands[number % 3], number) for number in range(tests))
+
+
+@pytest.mark.parametrize("level", [1, 3, 6, 9])
+def test_the_long_lines_of_a_log_are_left_to_the_model(monkeypatch, level):
+    data = suite_log(600)
+    archive = ctwzip.compress(data, level)
+    assert ctwzip.decompress(archive) == data
+    monkeypatch.setattr(sorting, "is_log", lambda _: False)
+    assert len(archive) < 0.85 * len(ctwzip.compress(data, level))
+
+
 def access_log(rows):
     rng, lines, now = random.Random(0), [], 0
     browser = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome"
@@ -125,3 +143,10 @@ def test_short_copies_are_made_only_where_they_save(monkeypatch, make, has_copie
     assert ctwzip.decompress(archive) == data
     monkeypatch.setattr(copies, "cost_more_than_they_save", lambda *_: has_copies)
     assert len(archive) < 0.95 * len(ctwzip.compress(data, 1))
+
+
+@pytest.mark.parametrize(("rest", "is_chosen"), [(0, True), (SIZE, False)])
+def test_a_doubtful_array_is_tried_whole_only_if_it_fills_its_block(rest, is_chosen):
+    data = bytes(random.Random(0).choices(range(16), k=SIZE)) + bytes(rest)
+    judge = Judge(data, lambda sample: len(sample) * 515 // 1000, None)  # 3% above the entropy
+    assert bool(judge.choose([Stretch(0, SIZE, Layout((Item(INTEGER, 1),)))])) == is_chosen

@@ -16,6 +16,8 @@ SAMPLE_SHARE, MIN_SAMPLE, MAX_SAMPLE, GROWTH = 64, 8192, 65536, 6
 PIECES, PIECE_ROWS = 4, 8
 # Shares of the general method's length. That learns more from more data, so a sample flatters the array.
 CLEAR_WIN, WIN, CLEAR_LOSS = 0.88, 0.97, 1.1
+MINOR_ONE_IN = 16  # a smaller part of a block gets the larger sample only if the first looks like a win
+MAX_TRIED_WHOLE = 1 << 20  # an array that fills its block, if the larger sample leaves doubt too
 MAX_POOLED = 1 << 17  # smaller stretches with the same fields share a model, and a trial
 MOST_DOUBTED = 16  # headers: one may lie, but where so many did not pay, no guess will
 MOST_OF_BLOCK = 0.9
@@ -66,17 +68,20 @@ class Judge:
         if len(stretches) == 1:
             stretches = [self._best_shape(stretches[0], size)]
         array = self._best_forms(stretches, size)
-        for share, wanted in ((CLEAR_WIN, size), (WIN, GROWTH * size)):
+        is_minor, is_major = MINOR_ONE_IN * total < len(self.data), total >= MOST_OF_BLOCK * len(self.data)
+        for wanted, win, loss in (
+            (size, CLEAR_WIN, WIN if is_minor else CLEAR_LOSS),
+            (GROWTH * size, WIN, 1 if is_major and total <= MAX_TRIED_WHOLE else WIN),
+            (total, WIN, WIN),
+        ):
             sample = _sample(stretches, wanted)
             own = self._length(array._replace(stretches=tuple(sample)))
             general = self.rival(b"".join(piece.cut(self.data) for piece in sample))
             if sample == stretches:  # only the rest of the block could still help the general method
-                return (
-                    array if own < (1 if total >= MOST_OF_BLOCK * len(self.data) else WIN) * general else None
-                )
-            if own < share * general:
+                return array if own < (1 if is_major else WIN) * general else None
+            if own < win * general:
                 return array
-            if own > CLEAR_LOSS * general:
+            if own >= loss * general:
                 break
         return None
 

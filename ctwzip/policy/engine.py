@@ -28,7 +28,7 @@ SHORTEST_COPIES = {
     STRONG: 1024,
     WORDS: 384,
 }  # a shorter repeat costs less when modelled
-COPY_ONE_IN = 1 << 15  # bytes; from there on, copies are dense
+COPIED_ONE_IN = 10  # of the bytes; from there on, short copies are dense
 LARGEST_RECORD = 1 << 16  # a block up to this size is modelled as its dictionary is, which is primed once
 SHORTEST_IN_SUBSTREAMS = 1 << 20  # they hide the wait for memory, and cost a few percent in size
 LEAST_MEDIA_PERCENT = 10  # less takes little time, and is more likely a table of constants
@@ -92,9 +92,11 @@ def divide(engine: Engine, data: bytes, profile: Profile) -> Division:
 
 
 def sparing_logs(data: bytes, divided: Callable[[int], Division], shortest_copy: int) -> Division:
-    """Where copies are dense, the data may be a log, whose repeats a model predicts for next to nothing."""
+    """Where short copies are dense, the data may be a log, whose repeats a model predicts for less."""
     division = divided(shortest_copy)
-    if COPY_ONE_IN * division.copy_count > len(data) and sorting.is_log(data):
+    if COPIED_ONE_IN * division.size_of_copies(sorting.SHORTEST_COPY_IN_LOGS) > len(data) and sorting.is_log(
+        data
+    ):
         return divided(sorting.SHORTEST_COPY_IN_LOGS)
     return division
 

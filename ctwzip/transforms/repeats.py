@@ -47,9 +47,8 @@ class Division:
         self.size, self._unit = len(data), max(record_length, 1)
         self.residue = self._residue()  # a filter may change it in place
 
-    @property
-    def copy_count(self) -> int:
-        return len(self._copies) // 3
+    def size_of_copies(self, shorter_than: int) -> int:
+        return sum(length for length in self._copies[1::3] if length < shorter_than)
 
     @property
     def raw_size(self) -> int:

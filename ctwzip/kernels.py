@@ -59,8 +59,8 @@ ROW_MISSES = _set.add(f"{_ARRAYS}.survey", "row_misses")
 
 _set = _for("the high levels")
 CODE_FOREST = [
-    kernels.add("ctwzip.methods.forest.kernels.loop", "loop", is_lean)
-    for is_lean, kernels in enumerate((_set, _for("tables and logs")))
+    kernels.add("ctwzip.methods.forest.kernels.loop", "loop", is_slim)
+    for is_slim, kernels in enumerate((_set, _for("tables and logs")))
 ]
 WIDEN_NETWORK = _set.add("ctwzip.methods.forest.kernels.network", "widener")
 

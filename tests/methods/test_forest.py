@@ -39,17 +39,17 @@ def test_the_reference_decoder_agrees_on_every_model(family):
     assert reference.decode(*encoded.recipe, encoded.payload, len(data), b"") == data
 
 
-def test_the_lean_kernel_writes_the_same_bits(monkeypatch):
+def test_the_slim_kernel_writes_the_same_bits(monkeypatch):
     parts = [("lines-table", reads(40) + inputs.log(4000) + ENGLISH, 0, 4)]
-    assert model.load("lines-table").is_lean
+    assert model.load("lines-table").is_slim
     lean = with_passages("lines", parts)
-    monkeypatch.setattr(model.load("lines-table"), "is_lean", False)
+    monkeypatch.setattr(model.load("lines-table"), "is_slim", False)
     assert with_passages("lines", parts) == lean
 
 
-def test_a_model_that_reads_other_features_is_not_lean():
+def test_a_model_that_reads_other_features_is_not_slim():
     spec = model.load("lines-table").spec
-    assert not model.Model(spec | {"contexts": [*spec["contexts"][:-1], "word_followers"]}).is_lean
+    assert not model.Model(spec | {"contexts": [*spec["contexts"][:-1], "word_followers"]}).is_slim
 
 
 def test_the_reference_decoder_agrees_on_a_tree_and_a_dictionary():

@@ -60,7 +60,7 @@ class Model:
         experts = [expert.split() for expert in spec["experts"]]
         terms = " ".join([*spec["contexts"], *(term for term, _ in experts)]).split()
         features = {term.partition(":")[0] for term in terms}
-        self.is_lean = self.shape == layout.LEAN_SHAPE and features <= layout.LEAN_FEATURES
+        self.is_slim = self.shape == layout.SLIM_SHAPE and features <= layout.SLIM_FEATURES
         contexts = _context_rows(spec["contexts"], spec["salt"]) + _context_rows(spec["embeddings"], 1)
         self.constants = Constants(
             shape=Buffer.of("q", self.shape),

@@ -42,7 +42,7 @@ def advance(
 
     def step(start: int, end: int) -> int:
         finish = end == left and not tape.decoding
-        return CODE_FOREST[chosen.is_lean](
+        return CODE_FOREST[chosen.is_slim](
             end - start, finish, tape, chosen.constants, decisions, memory, weights
         )
 

@@ -61,11 +61,8 @@ def dot(weights: Array, row: int, inputs: Inputs) -> Floats:
 def descend(weights: Array, row: int, inputs: Inputs, step: Floats) -> None:
     first, last = row * (inputs.vectors + 1), inputs.last
     for vector in range(inputs.vectors):
-        store(
-            weights,
-            first + vector,
-            load(weights, first + vector, last) + load(inputs.stored, vector, last) * step,
-        )
+        change = load(inputs.stored, vector, last) * step
+        store(weights, first + vector, load(weights, first + vector, last) + change)
     store(weights, first + inputs.vectors, load(weights, first + inputs.vectors, last) + last * step)
 
 

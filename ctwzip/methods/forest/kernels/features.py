@@ -169,15 +169,15 @@ def follow(recall: Array, use: int, key: int, byte: int, next_key: int) -> int:
 
 
 @kernel
-def note(place: Struct, past: Array, memory: Memory, rows: tuple[int, int], byte: int, is_lean: bool) -> None:
+def note(place: Struct, past: Array, memory: Memory, rows: tuple[int, int], byte: int, is_slim: bool) -> None:
     """Update all but the bytes and the guess. `rows` is the record length and the period."""
     features, recall = place.features, memory.recall
     word, recent = features[WORD], features[RECENT]
-    if not is_lean and is_letter(features[KINDS] & 15) & (not is_letter(KIND_OF[byte])):
+    if not is_slim and is_letter(features[KINDS] & 15) & (not is_letter(KIND_OF[byte])):
         end_word(features, place.letters, recall)
     note_text(features, byte)
     note_rows(place, past, rows[0], byte)
-    if not is_lean:
+    if not is_slim:
         note_followers(features, memory.followers, byte)
         triple = follow(recall, 0, recent >> 8 & 0xFFFFFF, byte, recent & 0xFFFFFF)
         features[TRIPLE_FOLLOWERS] = triple << 8 | byte

@@ -48,20 +48,11 @@ class Shape(NamedTuple):
     counted_lanes: int  # a mask of the first group: how many of these are seen chooses the base weights
 
 
-# A second kernel is compiled for this shape alone, and keeps up only these features. That suits lines.
-LEAN_SHAPE = Shape(groups=1, embeddings=0, experts=4, matches=2, counted_lanes=0x1F)
-LEAN_FEATURES = {
-    "none",
-    "recent",
-    "guess",
-    "kinds",
-    "column",
-    "openers",
-    "aligned",
-    "cell",
-    "last_cell",
-    "bases",
-}
+# A second, slim kernel is compiled for this shape alone, and keeps up only these features. That suits lines.
+SLIM_SHAPE = Shape(groups=1, embeddings=0, experts=4, matches=2, counted_lanes=0x1F)
+SLIM_FEATURES = {
+    "none", "recent", "guess", "kinds", "column", "openers", "aligned", "cell", "last_cell", "bases",
+}  # fmt: skip
 
 
 class Rates(NamedTuple):

@@ -11,7 +11,7 @@ from ctwzip.methods.forest.kernels.features import note
 from ctwzip.methods.forest.kernels.layout import (
     GRADES,
     GROUP,
-    LEAN_SHAPE,
+    SLIM_SHAPE,
     Constants,
     Memory,
     Mixer,
@@ -54,7 +54,7 @@ def update_trust(matches: Array, count: int, trust: Array, rate: Floats, logisti
 class Work(NamedTuple):
     """All that the steps of the loop share."""
 
-    is_lean: bool
+    is_slim: bool
     shape: Shape
     rates: Struct
     scratch: Struct
@@ -151,7 +151,7 @@ def end_byte(work: Work, byte: int) -> None:
         match.advance(each, tape.past, byte)
         guess |= match.summary(each, tape.past) << 16 * number
     features[GUESS] = guess
-    note(place, tape.past, memory, (tape.record_length, tape.period), byte, work.is_lean)
+    note(place, tape.past, memory, (tape.record_length, tape.period), byte, work.is_slim)
 
 
 @kernel
@@ -200,7 +200,7 @@ def run(work: Work, goal: int, finish: bool) -> int:
         goal -= 1
 
 
-def loop(is_lean: int) -> Entry:
+def loop(is_slim: int) -> Entry:
     @kernel
     def enter(
         goal: int,
@@ -214,13 +214,13 @@ def loop(is_lean: int) -> Entry:
     ) -> int:
         own, scratch = constants.shape[0], memory.scratch[0]
         shape = (
-            LEAN_SHAPE
-            if is_lean
+            SLIM_SHAPE
+            if is_slim
             else Shape(own.groups, own.embeddings, own.experts, own.matches, own.counted_lanes)
         )
-        first_expert = GROUP if is_lean else len(constants.contexts) // trees.CONTEXT_ROWS - GROUP
+        first_expert = GROUP if is_slim else len(constants.contexts) // trees.CONTEXT_ROWS - GROUP
         parts = tape, constants, tree, memory, mixer, net
-        return run(Work(is_lean != 0, shape, constants.rates[0], scratch, first_expert, *parts), goal, finish)
+        return run(Work(is_slim != 0, shape, constants.rates[0], scratch, first_expert, *parts), goal, finish)
 
     arguments = (
         Tape(NUMBER, NUMBER, NUMBER, NUMBER, BYTES, BYTES, BYTES),

@@ -190,6 +190,7 @@ def test_an_output_lets_in_nobody_whom_an_acl_kept_out(run, book, tmp_path):
     assert (mode_of(book), mode_of(tmp_path / "out")) == (0o640, 0o600)
 
 
+@posix
 def test_an_output_inherits_no_acl_that_its_input_lacks(run, book, tmp_path):
     book.chmod(0o640)
     tars.set_attribute(tmp_path, "system.posix_acl_default", tars.acl(7, 5, 5, 0, 5))
@@ -198,6 +199,7 @@ def test_an_output_inherits_no_acl_that_its_input_lacks(run, book, tmp_path):
     assert "system.posix_acl_access" not in os.listxattr(tmp_path / "out")
 
 
+@posix
 def test_from_stdin_the_mode_follows_the_umask(run, book, tmp_path):
     book.chmod(0o400)
     with book.open("rb") as file:

@@ -163,7 +163,8 @@ def test_what_cannot_be_done_is_one_line_and_changes_nothing(run, book, packed, 
 
 def test_a_signal_leaves_no_partial_file(run, tmp_path):
     archive = indexed(tar_of(entry("whole", b"x"), entry("large", noise(400_000))), block_size=10_000)
-    process = run.start("unpack", "-T1", "-")
+    # A shell starts its background jobs with this signal ignored.
+    process = run.start("unpack", "-T1", "-", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     process.stdin.write(archive[:200_000])
     process.stdin.flush()
     while not (tmp_path / "whole").exists():

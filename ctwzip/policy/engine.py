@@ -94,9 +94,8 @@ def divide(engine: Engine, data: bytes, profile: Profile) -> Division:
 def sparing_logs(data: bytes, divided: Callable[[int], Division], shortest_copy: int) -> Division:
     """Where short copies are dense, the data may be a log, whose repeats a model predicts for less."""
     division = divided(shortest_copy)
-    if COPIED_ONE_IN * division.size_of_copies(sorting.SHORTEST_COPY_IN_LOGS) > len(data) and sorting.is_log(
-        data
-    ):
+    is_dense = COPIED_ONE_IN * division.size_of_copies(sorting.SHORTEST_COPY_IN_LOGS) > len(data)
+    if is_dense and sorting.is_log(data):
         return divided(sorting.SHORTEST_COPY_IN_LOGS)
     return division
 

@@ -16,7 +16,9 @@ from ctwzip.methods.sorting.kernels.layout import (
     IMPOSSIBLE,
     MARGIN,
     NARROW,
+    NEVER,
     STATE_BYTES,
+    SURE,
     VALUES,
     WIDE,
     Extras,
@@ -29,7 +31,6 @@ from ctwzip.transforms.histogram import histogram, histogram_of_sample
 NETWORKS = {WIDE: "networks.json", NARROW: "narrow.json"}
 WEIGHT_UNIT = 1024  # the files hold whole multiples of its inverse
 CHUNK = 1 << 18
-NEVER = 1025
 
 
 class Learning(NamedTuple):
@@ -43,7 +44,7 @@ STRENGTHS = {
     2: Learning(WIDE, (0, 1 / 128, 1 / 256), NEVER),
     3: Learning(WIDE, (1 / 128, 1 / 128, 1 / 512), 0),
     4: Learning(NARROW, (0, 1 / 128, 1 / 256), NEVER),
-    5: Learning(NARROW, (1 / 64, 1 / 256, 1 / 1024), 128),
+    5: Learning(NARROW, (1 / 64, 1 / 256, 1 / 1024), SURE // 8),
 }
 
 

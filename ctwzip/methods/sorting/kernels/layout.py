@@ -10,6 +10,8 @@ IMPOSSIBLE = -1  # a decoder's result for a run that cannot be
 
 INPUTS = 32  # of a network
 ROWS = INPUTS + 2  # its units' weights for each input, their biases, and their votes
+SURE = 1024  # as the chance of a guess
+NEVER = SURE + 1  # as its least chance
 WIDE, NARROW = 32, 8  # units, at strengths 2 and 3, and at 4 and 5
 
 
@@ -31,4 +33,4 @@ class Extras(NamedTuple):
     counts: Any  # of each byte value in the column
     networks: Any
     rates: Any  # at which they learn: the inputs' weights, the biases, the votes
-    least_chance: Any  # in 1024ths, that the byte before last needs for a network to be asked about it
+    least_chance: Any  # that the byte before last needs for a network to be asked about it

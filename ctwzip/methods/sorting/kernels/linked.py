@@ -13,7 +13,7 @@ from ctwzip.methods.sorting.kernels.features import (
     describe_run,
     remember_error,
 )
-from ctwzip.methods.sorting.kernels.layout import IMPOSSIBLE, ROWS, VALUES, WIDE, Extras, Job
+from ctwzip.methods.sorting.kernels.layout import IMPOSSIBLE, NEVER, ROWS, SURE, VALUES, WIDE, Extras, Job
 from ctwzip.methods.sorting.kernels.links import (
     hint_at,
     loudness,
@@ -85,8 +85,8 @@ def code_first_row(
 ) -> tuple[Coder, int]:
     state, refused = job.state[0], NOBODY
     guess, root = state.recent[1], predict(state, panel, ROOT)
-    if guess != NOBODY and extras.least_chance <= 1024:
-        node, likely = pointer(state.node)[guess], 1024 * chance(state, root, root_symbol(state, guess))
+    if guess != NOBODY and extras.least_chance < NEVER:
+        node, likely = pointer(state.node)[guess], SURE * chance(state, root, root_symbol(state, guess))
         if node != ROOT and likely >= extras.least_chance:
             likely *= chance(state, predict(state, panel, node), pointer(state.symbol)[guess])
         if likely >= extras.least_chance:
